@@ -1,0 +1,1 @@
+"""The tracker: arrays in, arrays out. Imports neither ROS nor file formats."""

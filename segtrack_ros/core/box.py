@@ -1,0 +1,62 @@
+"""Axis-aligned boxes."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
+
+
+class Box(NamedTuple):
+    """Covers columns x to x + w - 1 and rows y to y + h - 1, 0-based. Values may be fractional."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+    @classmethod
+    def around(cls, cx: float, cy: float, w: float, h: float) -> "Box":
+        return cls(cx - w / 2, cy - h / 2, w, h)
+
+    @classmethod
+    def of_mask(cls, mask: Array) -> "Box | None":
+        """The tight box of an H x W bool or uint8 mask's non-zero pixels, or None where there are none."""
+        x, y, w, h = cv2.boundingRect(np.ascontiguousarray(mask).view(np.uint8))
+        return cls(x, y, w, h) if w else None
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        """In the box's own coordinates, where pixel (0, 0) has its centre at (0.5, 0.5)."""
+        return self.x + self.w / 2, self.y + self.h / 2
+
+    @property
+    def area(self) -> float:
+        return self.w * self.h
+
+    def moved(self, dx: float, dy: float) -> "Box":
+        return Box(self.x + dx, self.y + dy, self.w, self.h)
+
+    def grown(self, factor: float) -> "Box":
+        """Scaled about its centre."""
+        return Box.around(*self.centre, self.w * factor, self.h * factor)
+
+    def intersection(self, other: "Box") -> "Box":
+        """Of zero area where the two do not meet."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.x + self.w, other.x + other.w), min(self.y + self.h, other.y + other.h)
+        return Box(x, y, max(right - x, 0), max(bottom - y, 0))
+
+    def overlap(self, other: "Box") -> float:
+        """Intersection over union."""
+        shared = self.intersection(other).area
+        return shared / (self.area + other.area - shared) if shared else 0.0
+
+    def slices(self) -> tuple[slice, slice]:
+        """Rows and columns of the pixels whose centres it covers, for indexing an image."""
+        left, top, right, bottom = (
+            max(math.ceil(edge - 0.5), 0) for edge in (self.x, self.y, self.x + self.w, self.y + self.h)
+        )
+        return slice(top, bottom), slice(left, right)
