@@ -1,0 +1,1 @@
+"""The built-in stereo scene, for trying the tracker without a camera."""
