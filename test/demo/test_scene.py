@@ -48,7 +48,7 @@ def test_the_horse_changes_shape():
     assert (first & second).sum() / (first | second).sum() < 0.8
 
 
-@pytest.mark.parametrize(("pillar_width", "least", "most"), [(0, 0.6, 1), (0.3, 0.2, 0.6), (1.5, 0, 0)])
+@pytest.mark.parametrize(("pillar_width", "least", "most"), [(0, 0.9, 1), (0.3, 0.4, 0.7), (1.5, 0, 0)])
 def test_the_pillar_hides_as_much_as_its_width_says(pillar_width, least, most):
     shots = list(Scene(160, 120, frames=50, fps=10, pillar_width=pillar_width))
     areas = np.array([(shot.depth[shot.labels > 0] ** 2).sum() for shot in shots])
