@@ -1,0 +1,64 @@
+"""The node's own settings. Its parameters are these and the tracker's."""
+
+from dataclasses import dataclass
+
+from segtrack_ros.core.config import PRESETS
+from segtrack_ros.core.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class NodeSettings(Settings):
+    preset: str = setting(
+        "default", "Gives the defaults of the tracker's settings.", choices=tuple(PRESETS), fixed=True
+    )
+    weights_folder: str = setting(
+        "", "Where the deep preset's network is. Empty is where `segtrack weights` puts it.", fixed=True
+    )
+    autostart: bool = setting(True, "Configure and activate without waiting for a lifecycle manager.", fixed=True)
+    depth_source: str = setting(
+        "stereo",
+        "Where depth comes from: the right image, a registered depth image, a disparity image, or nowhere.",
+        choices=("stereo", "depth", "disparity", "none"),
+        fixed=True,
+    )
+    image_transport: str = setting(
+        "raw",
+        "With `compressed`, left and right images come from the /compressed topics below their names.",
+        choices=("raw", "compressed"),
+        fixed=True,
+    )
+    depth_transport: str = setting(
+        "raw",
+        "With `compressedDepth`, depth images come from the /compressedDepth topic below their name.",
+        choices=("raw", "compressedDepth"),
+        fixed=True,
+    )
+    rectify: bool = setting(
+        False, "Rectify raw images from their CameraInfo. Outputs still line up with the raw left image.", fixed=True
+    )
+    baseline: float = setting(0.0, "Metres between the cameras. 0 reads it from the CameraInfo.", 0.0, 100.0)
+    reliability: str = setting(
+        "auto",
+        "Reliability of the subscriptions. `auto` follows what each topic's publishers offer.",
+        choices=("auto", "reliable", "best_effort"),
+    )
+    every_frame: bool = setting(
+        False, "Process every frame in order, for bags. Otherwise the newest frame wins.", fixed=True
+    )
+    backlog_megabytes: int = setting(
+        2048, "With `every_frame`, the most that may wait to be processed. Past it the oldest is dropped.", 1, 65536
+    )
+    sync_tolerance: float = setting(
+        0.02,
+        "Seconds by which the stamps of a pair may differ. Half a frame period is never reached, whatever this is.",
+        0.0,
+        1.0,
+    )
+    sync_timeout: float = setting(
+        0.25, "Seconds that a left image waits for its partner before it is tracked alone.", 0.0, 60.0
+    )
+    history_seconds: float = setting(5.0, "Seconds of frames kept for masks that were drawn on them.", 0.0, 600.0)
+    history_megabytes: int = setting(512, "The most memory that those frames may take.", 1, 65536)
+    pose_id: int = setting(0, "The object on ~/pose. 0 is the one with the lowest id.", 0, 255)
+    initial_mask: str = setting("", "A mask file that marks objects in the first frame.", fixed=True)
+    initial_box: str = setting("", "A box X,Y,W,H that marks an object in the first frame.", fixed=True)
