@@ -1,0 +1,47 @@
+"""What all tests share: ROS traffic kept to this machine, repeatable property tests, and the data sets."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+TESTS = Path(__file__).parent
+HAS_ROS = find_spec("rclpy") is not None
+
+# Set before any test module is imported; the processes that tests start inherit it.
+os.environ["ROS_DOMAIN_ID"] = str(30 + os.getpid() % 70)
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+if os.environ.get("ROS_DISTRO") == "humble":
+    os.environ["ROS_LOCALHOST_ONLY"] = "1"
+for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI"):
+    os.environ.pop(name, None)
+for name in ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"):
+    os.environ.pop(name, None)
+
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, max_examples=40, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real sequences, which are not part of the repository."""
+    folder = Path(os.environ.get("SEGTRACK_DATA") or TESTS.parent.parent / "shared" / "data")
+    if not folder.is_dir():
+        pytest.skip(f"no data sets in {folder}: set SEGTRACK_DATA")
+    return folder
+
+
+class NeedsRos(pytest.Directory):
+    """Skips a folder without importing its modules."""
+
+    def collect(self):
+        pytest.skip("no ROS 2 here: run `scripts/ros-env pytest`")
+
+
+def pytest_collect_directory(path, parent):
+    if path == TESTS / "node" and not HAS_ROS:
+        return NeedsRos.from_parent(parent, path=path)
