@@ -1,0 +1,55 @@
+"""The entry point: parses the command line and turns failures into one line each."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from segtrack_ros import __version__
+from segtrack_ros.core.errors import InputError
+
+COMMANDS = ("track", "demo", "eval", "weights")
+FAILED, MISUSED, INTERRUPTED = 1, 2, 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(MISUSED, f"segtrack: error: {message} (see `{self.prog} --help`)\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="segtrack", description="Follow any object through a video at pixel accuracy.")
+    parser.add_argument("--version", action="version", version=f"segtrack {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        try:
+            command = import_module(f"segtrack_ros.cli.{name}_command")
+        except ModuleNotFoundError:  # PENDING
+            continue
+        command.add_parser(subparsers).set_defaults(run=command.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        return args.run(args)
+    except KeyboardInterrupt:
+        print("segtrack: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except (InputError, OSError, MemoryError) as error:
+        print(f"segtrack: error: {_one_line(error)}", file=sys.stderr)
+        return FAILED
+
+
+def _one_line(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(str(error).splitlines())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,46 @@
+"""Reads a YAML file, with one-line errors."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from segtrack_ros.core.errors import InputError
+
+MAX_YAML_BYTES = 1 << 20
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 1e-3 as a number, as ROS does, takes OpenCV's matrix tag, and refuses a key given twice."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
+            seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")
+_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.construct_yaml_map)
+
+
+def read_yaml(path: Path | str) -> dict[Any, Any]:
+    """The file's top-level mapping; empty for a file that holds only comments."""
+    with open(path, "rb") as file:
+        data = file.read(MAX_YAML_BYTES + 1)
+    if len(data) > MAX_YAML_BYTES:
+        raise InputError(f"{path} is too large for a YAML file: the limit is {MAX_YAML_BYTES >> 20} MB")
+    try:
+        # OpenCV's first line is not valid YAML.
+        content = yaml.load(data.replace(b"%YAML:1.0", b"#", 1), _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise InputError(f"{path} is not YAML text in UTF-8 or UTF-16") from None
+    if content is not None and not isinstance(content, dict):
+        raise InputError(f"{path} must hold YAML lines of the form `name: value`")
+    return content or {}
