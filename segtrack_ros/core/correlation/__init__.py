@@ -1,0 +1,1 @@
+"""A discriminative correlation filter that places the whole object's box."""
