@@ -1,0 +1,1 @@
+"""Online multi-lifespan dictionary learning (Xing, Gao, Li, Hu and Yan, 2013)."""
