@@ -14,6 +14,7 @@ class NodeSettings(Settings):
     weights_folder: str = setting(
         "", "Where the deep preset's network is. Empty is where `segtrack weights` puts it.", fixed=True
     )
+    provider: str = setting("CPUExecutionProvider", "The ONNX Runtime provider that runs that network.", fixed=True)
     autostart: bool = setting(True, "Configure and activate without waiting for a lifecycle manager.", fixed=True)
     depth_source: str = setting(
         "stereo",

@@ -1,0 +1,125 @@
+"""The node `segtrack`: its lifecycle, and the wiring of its parts.
+
+subscriptions -> Inputs (pairing) -> Worker (its own thread: decoding, Targets, the tracker) -> Outputs
+"""
+
+import difflib
+import traceback
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+
+from segtrack_ros.core.errors import InputError
+from segtrack_ros.core.tracker import Tracker
+from segtrack_ros.deep import load_network
+from segtrack_ros.node.decoding import CaptureDecoder
+from segtrack_ros.node.diagnostics import Diagnostics
+from segtrack_ros.node.inputs import TICK, Inputs
+from segtrack_ros.node.notices import Notices
+from segtrack_ros.node.outputs import Outputs
+from segtrack_ros.node.parameters import Parameters
+from segtrack_ros.node.requests import initial_marks
+from segtrack_ros.node.services import Services
+from segtrack_ros.node.targets import Request, Targets
+from segtrack_ros.node.worker import Worker
+
+
+class TrackerNode(LifecycleNode):
+    """Configuring compiles the tracker. Objects outlive deactivation, but not cleanup."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("segtrack", **options)
+        self.parameters = Parameters(self)
+        for name in self.parameters.unknown:
+            close = difflib.get_close_matches(name, self.parameters.names, n=1)
+            self.get_logger().warning(
+                f"Unknown parameter {name!r}" + (f"; did you mean {close[0]!r}?" if close else "")
+            )
+        self._notices = Notices(lambda text: self.get_logger().warning(text))
+        self._configured: tuple[Targets, Outputs] | None = None
+        self._worker: Worker | None = None
+        self._target_services: Services | None = None
+        self._active_parts = ExitStack()
+
+    @property
+    def active(self) -> bool:
+        return self._worker is not None
+
+    def on_configure(self, state: Any) -> TransitionCallbackReturn:
+        try:
+            targets = self._prepared_targets()
+        except Exception as error:  # rclpy would swallow it
+            cause = error if isinstance(error, InputError | OSError) else traceback.format_exc()
+            self.get_logger().error(f"Cannot configure: {cause}")
+            return TransitionCallbackReturn.FAILURE
+        self.parameters.locked = True
+        self._configured = targets, Outputs(self, depth=200 if self.parameters.settings.every_frame else 10)
+        self._target_services = self._target_services or Services(self, lambda: self._worker)
+        return super().on_configure(state)
+
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        assert self._configured is not None
+        outcome, clock, parts = super().on_activate(state), self.get_clock(), self._active_parts
+        self._worker = Worker(*self._configured, self.parameters, self._notices, lambda: clock.now().nanoseconds)
+        parts.callback(self._worker.close)
+        inputs = Inputs(self, self.parameters, self._notices, self._worker.deliver)
+        parts.callback(inputs.close)
+        diagnostics = Diagnostics(self, inputs, self._worker, self._notices)
+        parts.callback(diagnostics.close)
+
+        def tick() -> None:
+            inputs.tick()
+            diagnostics.tick()
+
+        # Not the ROS clock, which stands still without /clock and while a bag is paused.
+        parts.callback(self.destroy_timer, self.create_timer(TICK, tick, clock=Clock(clock_type=ClockType.STEADY_TIME)))
+        topics = [subscription.stream.topic for subscription in inputs.subscriptions.values()]
+        self._show_left_topic(inputs.subscriptions["left"].stream.topic)
+        self.get_logger().info(f"Ready. Listening to {', '.join(topics)}")
+        return outcome
+
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        self.stop()
+        return super().on_deactivate(state)
+
+    def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
+        self.stop()
+        if self._configured is not None:
+            self._configured[1].close()
+        self._configured, self.parameters.locked = None, False
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_error = on_cleanup
+
+    def stop(self) -> None:
+        """Stop listening, and wait for the tracking thread to end."""
+        self._worker = None
+        self._active_parts.close()
+
+    def _prepared_targets(self) -> Targets:
+        settings, config, network = self.parameters.settings, self.parameters.config, None
+        marks = initial_marks(settings)
+        if config.needs_network:
+            folder = Path(settings.weights_folder).expanduser() if settings.weights_folder else None
+            network = load_network(folder, settings.provider)
+        tracker = Tracker(config=config, network=network)
+        decoder = CaptureDecoder(lambda: self.parameters.settings, self._notices.report)
+        targets = Targets(tracker, decoder.decode, self._notices.report)
+        for mark in marks:
+            targets.add(Request(mark), newest_stamp=0)
+        self.get_logger().info("Loading the tracker. The first start compiles it, which takes a while")
+        tracker.warm_up()
+        return targets
+
+    def _show_left_topic(self, topic: str) -> None:
+        """For tools that mark objects, which then need no remapping of their own."""
+        description = "The topic that left images come from. It reports, and setting it has no effect: remap instead."
+        if self.has_parameter("left_topic"):
+            self.undeclare_parameter("left_topic")
+        self.declare_parameter(
+            "left_topic", topic, ParameterDescriptor(description=description, dynamic_typing=True), True
+        )

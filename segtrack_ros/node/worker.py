@@ -1,0 +1,99 @@
+"""The tracking thread. It alone touches the tracker, so that reading images and answering never wait for it."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from segtrack_ros.node.capture import MEGABYTE, Capture
+from segtrack_ros.node.inbox import Inbox
+from segtrack_ros.node.notices import Notices
+from segtrack_ros.node.outputs import Outputs
+from segtrack_ros.node.parameters import Parameters
+from segtrack_ros.node.progress import Progress
+from segtrack_ros.node.targets import Targets
+
+T = TypeVar("T")
+
+# With no target and no listener, a frame is decoded only this often, in seconds: enough to report bad input.
+_IDLE_PERIOD = 1.0
+
+
+class Worker:
+    def __init__(
+        self, targets: Targets, outputs: Outputs, parameters: Parameters, notices: Notices, clock: Callable[[], int]
+    ) -> None:
+        """`clock` gives ROS time in nanoseconds."""
+        self.targets = targets
+        self.inbox = Inbox(parameters.settings.every_frame)
+        self.progress = Progress()
+        self._outputs, self._parameters, self._notices, self._clock = outputs, parameters, notices, clock
+        self._last_step = -_IDLE_PERIOD
+        self._thread = threading.Thread(target=self._run, name="tracking", daemon=True)
+        self._thread.start()
+
+    def deliver(self, captures: list[Capture]) -> None:
+        settings = self._parameters.settings
+        megabytes = settings.backlog_megabytes if settings.every_frame else settings.history_megabytes
+        overflow = self.inbox.put(captures, megabytes * MEGABYTE)
+        self.progress.overflowed += overflow
+        if overflow and settings.every_frame:
+            self._notices.report(
+                f"Dropping frames: more than {megabytes} MB wait. Play the bag slower, or raise backlog_megabytes"
+            )
+
+    def submit(self, change: Callable[[Targets], T]) -> "Future[T]":
+        """Make a change to the targets on the newest frame, and publish that frame again to show it."""
+        future: Future[T] = Future()
+
+        def job() -> None:
+            try:
+                self._advance()
+                outcome = change(self.targets)
+                self._publish()
+                future.set_result(outcome)
+            except Exception as error:
+                future.set_exception(error)
+
+        self.inbox.put_job(job)
+        return future
+
+    def close(self) -> None:
+        self.inbox.close()
+        self._thread.join()
+
+    def _run(self) -> None:
+        while (work := self.inbox.take()) is not None:
+            captures, jobs = work
+            try:
+                self._receive(captures)
+            except Exception as error:
+                self._notices.report(f"Skipped a frame after an internal error: {error!r}", traceback.format_exc())
+            for job in jobs:
+                job()
+
+    def _receive(self, captures: list[Capture]) -> None:
+        settings = self._parameters.settings
+        for capture in captures:
+            self.targets.history.append(capture, settings.history_seconds, settings.history_megabytes * MEGABYTE)
+        if captures and (self.targets or time.monotonic() - self._last_step > _IDLE_PERIOD or self._outputs.wanted()):
+            self.progress.skipped += len(captures) - 1
+            self._advance()
+
+    def _advance(self) -> None:
+        if self.targets.tracker.config is not self._parameters.config:
+            self.targets.tracker.config = self._parameters.config
+        self._last_step = started = time.monotonic()
+        if self.targets.advance() and self.targets.current is not None:
+            self._publish()
+            capture, now = self.targets.current.capture, time.monotonic()
+            self.progress.note_frame(now - started, now - capture.arrived, self._clock() - capture.stamp)
+
+    def _publish(self) -> None:
+        view, result = self.targets.current, self.targets.tracker.result
+        if view is not None and result is not None:
+            result = view.as_received(result)
+            self._outputs.publish(view, result, self._parameters.settings.pose_id)
+            self.progress.objects, self.progress.geometry_problem = result.objects, view.problem

@@ -1,0 +1,77 @@
+from types import SimpleNamespace
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segtrack_ros.node.capture import MEGABYTE, Capture
+from segtrack_ros.node.history import History
+from segtrack_ros.node.inbox import Inbox
+from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.recordings.capture import SECOND
+
+
+def capture(stamp, nbytes=100):
+    picture = SimpleNamespace(data=range(nbytes))
+    return Capture(stamp, picture, 0.0, partner=picture)
+
+
+def filled(rate, nbytes, seconds=10):
+    history, settings = History(), NodeSettings()
+    for index in range(rate * seconds):
+        history.append(
+            capture(index * SECOND // rate, nbytes), settings.history_seconds, settings.history_megabytes * MEGABYTE
+        )
+    return history
+
+
+def test_three_seconds_of_720p_pairs_are_kept_whole():
+    history = filled(30, 1280 * 720 * 3)
+    assert history.span >= 3 * SECOND
+    assert all(one.partner for one in history.captures)
+
+
+def test_right_images_are_given_up_before_the_history_gets_short():
+    history = filled(30, 1280 * 720 * 4)
+    assert history.span >= 3 * SECOND
+    assert history.nbytes <= 512 * MEGABYTE
+    assert history.captures[0].partner is None
+    assert history.captures[-1].partner is not None
+
+
+def test_small_images_are_bounded_in_time():
+    assert filled(30, 100).span == 5 * SECOND
+
+
+@given(st.lists(st.tuples(st.integers(0, 10 * SECOND), st.integers(0, 50_000)), max_size=60), st.booleans())
+def test_any_stream_stays_ordered_and_bounded(stream, in_order):
+    history = History()
+    for stamp, nbytes in sorted(stream) if in_order else stream:
+        newest = capture(stamp, nbytes)
+        history.append(newest, 5.0, 120_000)
+        stamps = [one.stamp for one in history.captures]
+        assert stamps == sorted(stamps)
+        assert history.captures[-1] is newest and newest.partner
+        assert history.nbytes == sum(one.nbytes for one in history.captures) <= 120_000
+
+
+def test_later_frames_are_thinned_evenly_up_to_the_newest():
+    history = History()
+    for stamp in range(13):
+        history.append(capture(stamp), 5.0, MEGABYTE)
+    assert [one.stamp for one in history.after(0, limit=4)] == [3, 6, 9, 12]
+    assert [one.stamp for one in history.after(10, limit=4)] == [11, 12]
+    assert history.after(12, limit=4) == []
+
+
+def test_a_job_does_not_wait_behind_a_backlog():
+    inbox = Inbox(every_frame=True)
+    inbox.put([capture(stamp) for stamp in range(5)], MEGABYTE)
+    inbox.put_job(print)
+    captures, jobs = inbox.take()
+    assert ([one.stamp for one in captures], jobs, len(inbox)) == ([0], [print], 4)
+
+
+def test_a_full_inbox_drops_its_oldest():
+    inbox = Inbox(every_frame=False)
+    assert inbox.put([capture(stamp) for stamp in range(5)], 2 * capture(0).nbytes) == 3
+    assert [one.stamp for one in inbox.take()[0]] == [3, 4]
