@@ -29,7 +29,7 @@ class LongDictionary:
         return codes
 
     def _restart(self, atoms: Array, weight: float) -> None:
-        self._inverse = np.eye(len(atoms)) / weight  # C
+        self._inverse: Array = np.eye(len(atoms)) / weight  # C
         self._products = np.multiply(atoms, weight, dtype=np.float64)  # Y
 
 
