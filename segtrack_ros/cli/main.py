@@ -1,6 +1,7 @@
 """The entry point: parses the command line and turns failures into one line each."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,16 +24,15 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"segtrack {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        try:
-            command = import_module(f"segtrack_ros.cli.{name}_command")
-        except ModuleNotFoundError:  # PENDING
-            continue
+        command = import_module(f"segtrack_ros.cli.{name}_command")
         command.add_parser(subparsers).set_defaults(run=command.run)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
+    # `kill` and `timeout` close the output files as Ctrl-C does.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return args.run(args)
     except KeyboardInterrupt:
@@ -41,6 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError, MemoryError) as error:
         print(f"segtrack: error: {_one_line(error)}", file=sys.stderr)
         return FAILED
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def _one_line(error: BaseException) -> str:

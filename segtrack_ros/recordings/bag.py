@@ -65,7 +65,7 @@ class Bag:
         # rosbags would pass over the messages that a killed recorder left in SQLite's write-ahead log.
         if not plain.with_name(f"{plain.name}-wal").exists():
             with suppress(Exception):
-                reader = resources.enter_context(rosbag1.Reader(plain) if self._is_ros1 else rosbag2.Reader(plain))
+                reader: Any = resources.enter_context(rosbag1.Reader(plain) if self._is_ros1 else rosbag2.Reader(plain))
                 for connection in reader.connections:
                     self._count(connection.topic, connection.msgtype, connection.msgcount)
                 return file, reader

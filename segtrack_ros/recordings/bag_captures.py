@@ -1,11 +1,11 @@
 """Streams a bag's left images, each with the right or depth image of its instant and the calibration."""
 
 import heapq
-import statistics
+import math
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice, pairwise
 from typing import Any
@@ -23,7 +23,7 @@ from segtrack_ros.recordings.notes import Notes
 
 _MAX_LAG = 2 * SECOND  # between the recording of the two images of one instant
 _MAX_WAITING_BYTES = 100 << 20  # on each side
-_MAX_STEREO_OFFSET = SECOND // 100
+_MAX_OFFSET, _SHARE_OF_PERIOD = SECOND // 50, 0.4  # between the stamps of a pair, as in the node by default
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,10 @@ class Source:
         return len({stamp for stamp, _ in self._first_times}) > 1 or len(self._first_times) < 2
 
     def period(self) -> float:
-        """Nanoseconds between frames, from the first few."""
+        """Nanoseconds between frames, from the first few. Dropped frames lengthen some steps."""
         stamps = [stamp if self.is_stamped else logged for stamp, logged in self._first_times]
         steps = [later - earlier for earlier, later in pairwise(stamps) if later > earlier]
-        return statistics.median_low(steps) if steps else SECOND / DEFAULT_FPS
+        return sorted(steps)[len(steps) // 4] if steps else SECOND / DEFAULT_FPS
 
     def first_calibration(self) -> Calibration | None:
         """It also serves the images that were recorded before it."""
@@ -62,6 +62,12 @@ class _Image:
     logged: int
     size: int
     message: Any  # or the InputError that reading it gave
+    jumped: int = -(2**62)  # when its camera's stamps last jumped back, as they do in a recording of a looping bag
+
+    def offset_from(self, other: "_Image") -> float:
+        """Infinite where only one of the cameras has made a recent jump: equal stamps are then different instants."""
+        is_recent = max(self.jumped, other.jumped) > min(self.logged, other.logged) - _MAX_LAG
+        return math.inf if is_recent and abs(self.jumped - other.jumped) > _MAX_LAG else self.stamp - other.stamp
 
 
 class BagCaptures:
@@ -74,18 +80,19 @@ class BagCaptures:
         self._decode_partner = self._decoder.depth if partner_is_depth else self._decoder.picture
         periods = [source.period() for source in self._sources]
         self.fps = SECOND / periods[0]
-        # Depth sensors are seldom triggered with the colour camera; stereo matching needs the same instant.
-        self._tolerance = min(periods) / 2 if partner_is_depth else min(min(periods) / 3, _MAX_STEREO_OFFSET)
+        self._tolerance = min(_SHARE_OF_PERIOD * min(periods), _MAX_OFFSET)
 
     def __iter__(self) -> Iterator[Capture]:
         """Raises InputError after the last readable frame of a damaged bag."""
         calibrations = [self._sources[0].first_calibration(), self._sources[-1].first_calibration()]
         lefts: deque[_Image] = deque()
         partners: deque[_Image] = deque()
+        newest: dict[int, _Image] = {}
         for side, raw in self._messages():
             source = self._sources[side]
             if raw.topic == source.topic:
-                (partners if side else lefts).append(_read_image(source, raw))
+                newest[side] = self._read(source, raw, newest.get(side))
+                (partners if side else lefts).append(newest[side])
             while lefts and self._is_settled(lefts, partners, raw.logged):
                 yield self._capture(lefts.popleft(), partners, calibrations)
             oldest = lefts[0].logged if lefts else raw.logged
@@ -112,14 +119,21 @@ class BagCaptures:
 
         return heapq.merge(*map(read, sides), key=lambda item: item[1].logged)
 
+    def _read(self, source: Source, raw: RawMessage, previous: _Image | None) -> _Image:
+        image = _read_image(source, raw, previous.stamp if previous else raw.logged)
+        if previous is None:
+            return image
+        has_jumped = image.stamp < previous.stamp - 1.5 * SECOND / self.fps
+        return replace(image, jumped=image.logged if has_jumped else previous.jumped)
+
     def _is_settled(self, lefts: deque[_Image], partners: deque[_Image], now: int) -> bool:
         left = lefts[0]
         if len(self._sources) == 1 or now > left.logged + _MAX_LAG or _is_full(lefts):
             return True
-        if any(abs(partner.stamp - left.stamp) <= self._tolerance for partner in partners):
+        if any(abs(partner.offset_from(left)) <= self._tolerance for partner in partners):
             return True
         # Stamps far ahead are from before a jump back in time, and say nothing about this image.
-        return bool(partners) and partners[-1].logged > left.logged and 0 < partners[-1].stamp - left.stamp < _MAX_LAG
+        return bool(partners) and partners[-1].logged > left.logged and 0 < partners[-1].offset_from(left) < _MAX_LAG
 
     def _capture(self, left: _Image, partners: deque[_Image], calibrations: list[Calibration | None]) -> Capture:
         partner = self._take_partner(left, partners) if len(self._sources) > 1 else None
@@ -127,15 +141,15 @@ class BagCaptures:
         return Capture(
             stamp=left.stamp,
             left=partial(_load, self._decoder.picture, left.message),
-            partner=partner and partial(_load, self._decode_partner, partner.message),
+            partner=partial(_load, self._decode_partner, partner.message) if partner else None,
             calibrations=(calibrations[0], calibrations[1] if len(self._sources) > 1 else None),
             frame_id=frame_id or DEFAULT_FRAME_ID,
             logged=left.logged,
         )
 
     def _take_partner(self, left: _Image, partners: deque[_Image]) -> _Image | None:
-        nearest = min(partners, key=lambda partner: abs(partner.stamp - left.stamp), default=None)
-        if nearest and abs(nearest.stamp - left.stamp) <= self._tolerance:
+        nearest = min(partners, key=lambda partner: abs(partner.offset_from(left)), default=None)
+        if nearest and abs(nearest.offset_from(left)) <= self._tolerance:
             while partners.popleft() is not nearest:
                 pass
             return nearest
@@ -145,11 +159,11 @@ class BagCaptures:
         return None
 
 
-def _read_image(source: Source, raw: RawMessage) -> _Image:
+def _read_image(source: Source, raw: RawMessage, fallback_stamp: int) -> _Image:
     try:
         message = source.bag.decode(raw)
     except InputError as error:
-        return _Image(raw.logged, raw.logged, 0, error)
+        return _Image(fallback_stamp, raw.logged, 0, error)
     stamp = nanoseconds(message.header.stamp) if source.is_stamped else raw.logged
     return _Image(stamp, raw.logged, len(raw.data), message)
 

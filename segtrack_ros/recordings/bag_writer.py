@@ -2,10 +2,11 @@
 
 import errno
 import os
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 import numpy as np
 from rosbags.interfaces import Nodetype
@@ -19,7 +20,7 @@ from segtrack_ros.recordings.capture import DEFAULT_FRAME_ID, SECOND
 from segtrack_ros.recordings.output_messages import OutputMessages
 from segtrack_ros.recordings.whole_files import naming
 
-_METADATA_VERSION = 8  # the last whose QoS entries Humble reads
+_METADATA_VERSION: Final = 8  # the last whose QoS entries Humble reads
 _CLOSING_BYTES, _INDEX_BYTES = 2 << 20, 200  # what closing may write: a pending chunk, and this much a message
 _PACKAGE = Path(__file__).parents[1]
 
@@ -31,6 +32,8 @@ class BagWriter:
         self._path = Path(path)
         if self._path.exists():
             raise InputError(f"{self._path} exists already")
+        if storage == "sqlite3" and re.search(r"[?#]|%[0-9a-fA-F]{2}", str(self._path)):
+            raise InputError(f"{self._path}: rosbags cannot write SQLite to a path with ?, # or % in it")
         self._types = get_typestore(Stores.ROS2_HUMBLE)
         for file in _definitions():
             self._types.register(get_types_from_msg(file.read_text("utf-8"), f"segtrack_ros/msg/{file.stem}"))
@@ -67,10 +70,11 @@ class BagWriter:
         fields = self._types.fielddefs[kind][1]
         if unknown := given.keys() - {name for name, _ in fields}:
             raise TypeError(f"{kind} has no field {unknown.pop()}")
-        return self._types.types[kind](**{name: self._value(*field, given.get(name)) for name, field in fields})
+        return self._types.types[kind](**{name: self._value(field, given.get(name)) for name, field in fields})
 
-    def _value(self, node: Nodetype, detail: Any, given: Any) -> Any:
+    def _value(self, field: tuple[Nodetype, Any], given: Any) -> Any:
         """A field as rosbags wants it: always present, and an array of numbers as a NumPy array."""
+        node, detail = field
         if node == Nodetype.NAME:
             return self._make(detail) if given is None else given
         if node == Nodetype.BASE:

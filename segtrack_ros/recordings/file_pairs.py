@@ -22,7 +22,7 @@ def paired(left: Sequence, other: Sequence, notes: Notes) -> Iterator[Capture]:
     if isinstance(left, ImageFolder) and isinstance(other, ImageFolder):
         partners = _partners(left, other, notes)
         return (
-            replace(capture, partner=file and partial(other.load, file))
+            replace(capture, partner=partial(other.load, file) if file else None)
             for capture, file in zip(left.captures(), partners, strict=True)
         )
     counts = [side.exact_count() if isinstance(side, VideoFile) else side.count for side in (left, other)]
@@ -83,8 +83,8 @@ def _frame_numbers(files: list[Path]) -> list[Decimal]:
     """The one number that changes from name to name (cam0_017 gives 17); empty if there is no such one."""
     columns = zip_longest(*map(natural_order, files))
     changing = [column for column in columns if len(set(column)) > 1]
-    is_numbered = len(changing) == 1 and all(isinstance(part, Decimal) for part in changing[0])
-    return list(changing[0]) if is_numbered else []
+    numbers = [part for column in changing for part in column if isinstance(part, Decimal)]
+    return numbers if len(changing) == 1 and len(numbers) == len(files) else []
 
 
 def _is_shifted_count(numbers: list[Decimal], other_numbers: list[Decimal]) -> bool:

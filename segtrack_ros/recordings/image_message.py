@@ -105,7 +105,7 @@ class ImageDecoder:
         painted = self._samples(message)[0] > 0
         if painted.ndim == 2:
             return painted
-        return painted[..., :3].any(axis=2) & painted[..., 3:].all(axis=2)
+        return np.asarray(painted[..., :3].any(axis=2) & painted[..., 3:].all(axis=2))
 
     def _samples(self, message: Any) -> tuple[Array, int | None]:
         """The samples as the camera sent them, and the conversion that makes them BGR."""

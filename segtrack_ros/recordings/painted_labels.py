@@ -54,7 +54,10 @@ def _layer_labels(colours: Array, opaque: Array) -> Array:
     is_painted = colours.any() and np.count_nonzero(_flat(colours) & opaque) > 0.5 * np.count_nonzero(opaque)
     if is_painted and is_crisp(colours):
         return _crisp_labels(colours)
-    return opaque.view(np.uint8)
+    paints = _paints(colours[_flat(colours)]) if is_painted else []
+    if len(paints) < 2:
+        return opaque.view(np.uint8)
+    return np.array(_ids(paints), np.uint8)[_nearest_paint(colours, paints)] * opaque
 
 
 def _crisp_labels(colours: Array) -> Array:
@@ -75,13 +78,18 @@ def _noisy_labels(rgb: Array, colours: Array) -> Array:
             raise InputError("this looks like a photograph; paint the object on black or on a transparent layer")
         full = max(_unpacked(paints[0])) if paints else peak
         return (strength > full // 2).view(np.uint8)
-    distances = [
-        cv2.distanceTransform((~((colours == paint) & _flat(colours))).view(np.uint8), cv2.DIST_L2, 3)
-        for paint in paints
-    ]
-    nearest = np.argmin(distances, axis=0)
+    nearest = _nearest_paint(colours, paints)
     full_strength = np.array([max(_unpacked(paint)) for paint in paints])
     return np.where(strength > full_strength[nearest] // 2, np.array(_ids(paints))[nearest], 0).astype(np.uint8)
+
+
+def _nearest_paint(colours: Array, paints: list[int]) -> Array:
+    """H x W: the index of the paint that has the nearest flat patch."""
+    is_seed = np.isin(colours, paints) & _flat(colours)
+    nearest = cv2.distanceTransformWithLabels(
+        (~is_seed).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )[1]
+    return np.searchsorted(paints, colours[is_seed])[nearest - 1]
 
 
 def _paints(flat_colours: Array) -> list[int]:

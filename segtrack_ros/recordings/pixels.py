@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -50,10 +51,12 @@ def open_image(data: bytes | memoryview) -> Image.Image:
 
 def decompress(data: bytes | memoryview) -> Array:
     """A JPEG, PNG, TIFF or the like as H x W or H x W x 3 (BGR), in its own sample type."""
-    kind = open_image(data).format
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+    encoded, image = open_image(data), None
+    with suppress(OSError, SyntaxError, cv2.error):
+        encoded.verify()  # libpng would print its own complaint
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
     if image is None:
-        raise InputError(f"the {kind} data is truncated or damaged")
+        raise InputError(f"the {encoded.format} data is truncated or damaged")
     return image
 
 

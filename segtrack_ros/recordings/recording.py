@@ -1,8 +1,9 @@
 """Any recording as one stream of numbered frames."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from segtrack_ros.core.errors import InputError
@@ -34,10 +35,10 @@ class Recording:
         """Every frame; an unreadable one is an error."""
         return (self._read(number, capture, strict=True).frame for number, capture in enumerate(self.captures))
 
-    def recorded_frames(self, start: int = 0) -> Iterator[RecordedFrame]:
-        """From frame `start`, which must be sound. Later unreadable images are left out, and noted as faults."""
+    def recorded_frames(self, start: int = 0, end: int | None = None) -> Generator[RecordedFrame, None, None]:
+        """Frames `start` to `end`. The first must be sound; later unreadable ones are left out, as faults."""
         number = -1
-        for number, capture in enumerate(self.captures):
+        for number, capture in enumerate(islice(self.captures, None if end is None else end + 1)):
             if number < start:
                 continue
             try:

@@ -35,7 +35,8 @@ class VideoWriter:
         if image.shape[1::-1] != self._size:
             image = cv2.resize(image, self._size, interpolation=cv2.INTER_AREA)
         even = cv2.copyMakeBorder(image, 0, self._size[1] % 2, 0, self._size[0] % 2, cv2.BORDER_REPLICATE)
-        self._encode(av.VideoFrame.from_ndarray(cv2.cvtColor(even, cv2.COLOR_BGR2YUV_I420), format="yuv420p"))
+        planes: Array = cv2.cvtColor(even, cv2.COLOR_BGR2YUV_I420)
+        self._encode(av.VideoFrame.from_ndarray(planes, format="yuv420p"))
 
     def close(self) -> None:
         if self._container is not None:

@@ -1,0 +1,99 @@
+"""`segtrack track`: its options."""
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from segtrack_ros.core.config import PRESETS
+from segtrack_ros.core.errors import InputError
+from segtrack_ros.recordings.box_text import parse_box
+
+_USAGE = """segtrack track INPUT [--right INPUT] [--calib LEFT.yaml RIGHT.yaml]
+                      (--mask FILE | --box X,Y,W,H | --strokes OBJECT.png [BACKGROUND.png] | --select)
+                      [--start FRAME] [--fps RATE] [--preset NAME] [--config FILE] [options] --out DIR"""
+
+
+def add_parser(subparsers: Any) -> argparse.ArgumentParser:
+    parser = subparsers.add_parser(
+        "track",
+        help="follow objects through a folder of images, a video or a bag",
+        description="Follow objects through a recording, and write their masks and a table of boxes and positions.",
+        usage=_USAGE,
+    )
+    _add_input(parser.add_argument_group("input").add_argument)
+    _add_marks(parser.add_argument_group("the object, on the first frame").add_mutually_exclusive_group(required=True))
+    tracker = parser.add_argument_group("tracker").add_argument
+    tracker("--preset", choices=list(PRESETS), help="the method (default: the --config file's, else default)")
+    tracker("--config", type=Path, metavar="FILE", help="settings in YAML; a ROS parameter file works too")
+    _add_output(parser.add_argument_group("output").add_argument)
+    return parser
+
+
+def run(args: argparse.Namespace) -> int:
+    for option, files in (("--calib", args.calib), ("--strokes", args.strokes)):
+        if files and len(files) > 2:
+            raise InputError(f"{option} takes one or two files, not {len(files)}")
+    if args.end is not None and args.end < args.start:
+        raise InputError(f"--end {args.end} is before --start {args.start}")
+    if args.mono + bool(args.right or args.right_topic) + bool(args.depth or args.depth_topic) > 1:
+        raise InputError("give only one of a right camera, a depth image and --mono")
+
+    from segtrack_ros.cli.track_run import track
+
+    return track(args)
+
+
+def _add_input(add: Callable[..., Any]) -> None:
+    add("input", type=Path, metavar="INPUT", help="a folder of images, a video, or a ROS 1 or ROS 2 bag")
+    add("--right", type=Path, metavar="INPUT", help="the right camera's folder, video or bag")
+    add("--depth", type=Path, metavar="DIR", help="registered depth images: 16-bit millimetres, or float metres")
+    add("--calib", type=Path, nargs="+", metavar="YAML", help="both cameras' calibration files, or the left one's")
+    add("--baseline", type=_positive, metavar="METRES", help="the cameras' distance, in place of the calibration's")
+    add("--rectify", choices=("auto", "yes", "no"), help="whether the images are raw (default: auto)")
+    add("--start", type=_frame, default=0, metavar="FRAME", help="the first frame, 0-based, which the mark is on")
+    add("--end", type=_frame, metavar="FRAME", help="the last frame")
+    add("--fps", type=_positive, metavar="RATE", help="frames a second (default: 30 for a folder, a video's own)")
+    for side in ("left", "right", "depth"):
+        add(f"--{side}-topic", metavar="TOPIC", help=f"a bag's {side} image, where there are several choices")
+    add("--mono", action="store_true", help="read the left image alone from a bag")
+
+
+def _add_marks(group: Any) -> None:
+    add = group.add_argument
+    add("--mask", type=Path, metavar="FILE", help="an image of the object; several ids or colours start several")
+    add("--box", type=_box, action="append", metavar="X,Y,W,H", help="in 0-based pixels; repeat for more objects")
+    add("--strokes", type=Path, nargs="+", metavar="PNG", help="strokes on the object, then any on the background")
+    add("--select", action="store_true", help="mark it in a window; the mask is saved as DIR/selection.png")
+
+
+def _add_output(add: Callable[..., Any]) -> None:
+    add("--out", type=Path, required=True, metavar="DIR", help="the folder for masks/ and tracks.csv")
+    add("--overlay", action="store_true", help="also write overlay.mp4")
+    add("--posteriors", action="store_true", help="also write posteriors/, each pixel's probability of object")
+    add("--bag", action="store_true", help="also write bag/, a ROS 2 bag of the node's topics")
+    add("--overwrite", action="store_true", help="replace an earlier result in DIR")
+
+
+def _box(text: str) -> tuple[float, float, float, float]:
+    try:
+        return parse_box(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _frame(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"a frame is a whole number from 0 up, not {text!r}")
+    return int(text)
+
+
+def _positive(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 1e-3 <= value <= 1e6:
+        raise argparse.ArgumentTypeError(f"must be a number from 0.001 to 1000000, not {text!r}")
+    return value

@@ -1,0 +1,48 @@
+"""The marks that a run starts from."""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.config import TrackerConfig
+from segtrack_ros.core.errors import InputError
+from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.mark import Mark
+from segtrack_ros.recordings.mask_files import read_marks, read_mask
+
+
+def given_marks(args: argparse.Namespace, size: tuple[int, int]) -> list[Mark]:
+    """From --mask, --strokes or --box, checked against a frame of `size`."""
+    if args.mask:
+        marks, source = read_marks(args.mask), str(args.mask)
+    elif args.strokes:
+        on, off = read_mask(args.strokes[0]), read_mask(args.strokes[1]) if args.strokes[1:] else None
+        marks, source = [Mark(object_strokes=on, background_strokes=off)], " and ".join(map(str, args.strokes))
+    else:
+        marks, source = [Mark(box=box) for box in args.box], "--box"
+    for mark in marks:
+        try:
+            mark.check(*size)
+        except InputError as error:
+            raise InputError(f"{source}{f', object {mark.id}' if mark.id and marks[1:] else ''}: {error}") from None
+    return marks
+
+
+def selected_marks(frame: Frame, config: TrackerConfig, is_raw: bool) -> list[Mark]:
+    """From the marking window, on the image as it was recorded."""
+    from segtrack_ros.marking import select_marks
+
+    marks = select_marks(replace(frame, right=None) if is_raw else frame, config)
+    if not marks:
+        raise InputError("the window was closed with nothing marked")
+    return sorted(marks, key=lambda mark: mark.id or 0)
+
+
+def labels_of(marks: list[Mark], size: tuple[int, int]) -> Array:
+    """The id mask from which --mask starts the same objects."""
+    labels = np.zeros(size[::-1], np.uint8)
+    for mark in marks:
+        labels[np.asarray(mark.mask) != 0] = mark.id
+    return labels

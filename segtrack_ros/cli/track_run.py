@@ -1,0 +1,147 @@
+"""`segtrack track`: the run, with reading and writing beside the tracker."""
+
+import argparse
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+
+import yaml
+from tqdm import tqdm
+
+from segtrack_ros import __version__
+from segtrack_ros.cli.track_marks import given_marks, labels_of, selected_marks
+from segtrack_ros.cli.track_rectification import rectifier_for, should_rectify
+from segtrack_ros.cli.track_settings import RunSettings, run_settings
+from segtrack_ros.cli.track_summary import Summary
+from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.mark import Mark
+from segtrack_ros.core.result import TrackResult
+from segtrack_ros.core.tracker import Tracker
+from segtrack_ros.recordings import result_folder
+from segtrack_ros.recordings.background import read_ahead, write_behind
+from segtrack_ros.recordings.capture import RecordedFrame, Topics
+from segtrack_ros.recordings.mask_files import write_labels
+from segtrack_ros.recordings.recording import Recording, open_recording
+from segtrack_ros.recordings.rectifier import Rectifier
+from segtrack_ros.recordings.result_writer import ResultWriter
+from segtrack_ros.recordings.whole_files import write_whole
+
+RESULT_FORMAT = 1
+_COMPILING_AFTER = 3.0  # seconds
+
+
+def track(args: argparse.Namespace) -> int:
+    """Nothing in the output folder is touched until the first frame has been tracked."""
+    settings = run_settings(args)
+    result_folder.check_free(args.out, args.overwrite, _inputs(args))
+    topics = Topics(args.left_topic, args.right_topic, args.depth_topic, settings.mono)
+    more = {"depth": args.depth, "topics": topics, "baseline": settings.baseline}
+    with (
+        open_recording(args.input, args.right, args.calib, args.fps, **more) as recording,
+        closing(recording.recorded_frames(args.start, args.end)) as frames,
+    ):
+        _Run(args, settings, recording, next(frames)).track(frames)
+    return int(recording.notes.has_faults)
+
+
+class _Run:
+    def __init__(self, args: argparse.Namespace, settings: RunSettings, recording: Recording, first: RecordedFrame):
+        self._args, self._settings, self._recording, self._first = args, settings, recording, first
+        self._rectifies = should_rectify(settings.rectify, first, recording)
+        self._summary = Summary(expects_position=recording.partner is not None)
+
+    def track(self, later: Iterator[RecordedFrame]) -> None:
+        args, recording = self._args, self._recording
+        if recording.topics:
+            print(f"reading {' and '.join(recording.topics)}")
+        if self._rectifies:
+            print("rectifying the images; results line up with the raw left image")
+        marks, tracker = self._marks_and_tracker()
+        _, rectifier, frame = self._prepared(self._first)
+        result = tracker.step(frame, [rectifier.mark(mark) for mark in marks] if rectifier else marks)
+        started = time.perf_counter() - result.ms / 1000
+        result_folder.clear(args.out, args.overwrite, _inputs(args))
+        try:
+            with ResultWriter(args.out, recording.fps, args.overlay, args.posteriors, args.bag) as self._writer:
+                self._describe(is_complete=False)
+                if args.select:
+                    write_labels(args.out / result_folder.SELECTION, labels_of(marks, frame.size))
+                    print(f"to repeat this run, replace --select with --mask {args.out / result_folder.SELECTION}")
+                with read_ahead(map(self._prepared, later)) as prepared, write_behind(self._write) as write:
+                    steps = ((recorded, lens, tracker.step(frame)) for recorded, lens, frame in prepared)
+                    with self._progress() as progress:
+                        for step in chain([(self._first, rectifier, result)], steps):
+                            write(*step)
+                            progress.update()
+            self._describe(is_complete=not recording.notes.has_faults)
+        finally:
+            self._report(time.perf_counter() - started)
+
+    def _marks_and_tracker(self) -> tuple[list[Mark], Tracker]:
+        """Bad marks are refused before the slow start, and a selection is not drawn for a start that fails."""
+        frame, config = self._first.frame, self._settings.config
+        marks = [] if self._args.select else given_marks(self._args, frame.size)
+        tracker = _ready_tracker(self._settings)
+        return marks or selected_marks(frame, config, self._rectifies), tracker
+
+    def _prepared(self, recorded: RecordedFrame) -> tuple[RecordedFrame, Rectifier | None, Frame]:
+        rectifier = rectifier_for(recorded) if self._rectifies else None
+        return recorded, rectifier, rectifier.frame(recorded.frame) if rectifier else recorded.frame
+
+    def _write(self, recorded: RecordedFrame, rectifier: Rectifier | None, result: TrackResult) -> None:
+        result = rectifier.result(result) if rectifier else result
+        self._writer.write(recorded, result)
+        self._summary.add(recorded, result)
+
+    def _progress(self) -> tqdm:
+        ends = [end for end in (self._recording.count, None if self._args.end is None else self._args.end + 1) if end]
+        return tqdm(total=min(ends) - self._args.start if ends else None, unit="frame", disable=None, leave=False)
+
+    def _describe(self, is_complete: bool) -> None:
+        settings = {name: list(v) if isinstance(v, tuple) else v for name, v, _ in self._settings.config.entries()}
+        description = {
+            "format": RESULT_FORMAT,
+            "version": __version__,
+            "complete": is_complete,
+            "inputs": [os.fspath(path) for path in _inputs(self._args)],
+            "topics": self._recording.topics,
+            "start": self._args.start,
+            "boxes": [list(box) for box in self._args.box or ()],
+            "rectified": self._rectifies,
+            "settings": {"preset": self._settings.preset, **settings},
+        }
+        text = yaml.safe_dump(description, sort_keys=False, allow_unicode=True, encoding="utf-8")
+        write_whole(self._args.out / result_folder.RUN, text)
+
+    def _report(self, seconds: float) -> None:
+        if self._summary.frames:
+            print(*self._summary.lines(self._args.out, seconds), sep="\n", flush=True)
+        for line in self._recording.notes.lines():
+            print(f"segtrack: warning: {line}", file=sys.stderr)
+
+
+def _ready_tracker(settings: RunSettings) -> Tracker:
+    """With its code compiled, so that no frame's time includes that."""
+    network = None
+    if settings.config.needs_network:
+        from segtrack_ros.deep import load_network
+
+        network = load_network(settings.weights_folder, threads=settings.config.threads, download=True)
+    tracker = Tracker(settings.config, network)
+    notice = threading.Timer(_COMPILING_AFTER, print, ["compiling the tracker; later runs start at once"])
+    notice.start()
+    try:
+        tracker.warm_up()
+    finally:
+        notice.cancel()
+    return tracker
+
+
+def _inputs(args: argparse.Namespace) -> list[Path]:
+    paths = [args.input, args.right, args.depth, *(args.calib or ()), args.mask, *(args.strokes or ()), args.config]
+    return [path for path in paths if path]

@@ -1,0 +1,63 @@
+"""The settings of a run: the command line over the --config file over the preset."""
+
+import argparse
+import difflib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from segtrack_ros.core.config import TrackerConfig
+from segtrack_ros.core.errors import InputError
+from segtrack_ros.core.settings import Settings
+from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.recordings.parameter_files import read_parameters
+
+_OF_EVERY_NODE = ("use_sim_time", "start_type_description_service", "qos_overrides")
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    preset: str
+    config: TrackerConfig
+    rectify: str  # auto, yes or no
+    baseline: float
+    mono: bool
+    weights_folder: Path | None
+
+
+def run_settings(args: argparse.Namespace) -> RunSettings:
+    """The node's own parameters are checked too, and those that also make sense for a recording apply."""
+    given = read_parameters(args.config) if args.config else {}
+    given = {name: value for name, value in given.items() if name.partition(".")[0] not in _OF_EVERY_NODE}
+    try:
+        _check_names(given)
+        node = NodeSettings().updated(_known_to(NodeSettings(), given))
+        preset = args.preset or node.preset
+        config = TrackerConfig.preset(preset).updated(_known_to(TrackerConfig(), given))
+    except InputError as error:
+        raise InputError(f"{args.config}: {error}") from None
+    names_depth = args.right or args.right_topic or args.depth or args.depth_topic
+    return RunSettings(
+        preset=preset,
+        config=config,
+        rectify=args.rectify or ("yes" if node.rectify else "no" if "rectify" in given else "auto"),
+        baseline=args.baseline or node.baseline,
+        mono=args.mono or (node.depth_source == "none" and not names_depth),
+        weights_folder=Path(node.weights_folder).expanduser() if node.weights_folder else None,
+    )
+
+
+def _known_to(settings: Settings, given: dict[str, Any]) -> dict[str, Any]:
+    return {name: given[name] for name, _, _ in settings.entries() if name in given}
+
+
+def _check_names(given: dict[str, Any]) -> None:
+    known = [name for settings in (TrackerConfig(), NodeSettings()) for name, _, _ in settings.entries()]
+    groups = {name.rpartition(".")[0] for name in known}
+    for name, value in given.items():
+        is_empty_group = name in groups and value in (None, {})
+        if name not in known and not is_empty_group:
+            close = [full for full in known if full.endswith(f".{name}")] or difflib.get_close_matches(
+                name.lower(), known
+            )
+            raise InputError(f"unknown setting {name!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
