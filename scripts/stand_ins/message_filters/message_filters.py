@@ -21,15 +21,6 @@ class SimpleFilter:
             callback(*messages, *extra)
 
 
-class Subscriber(SimpleFilter):
-    def __init__(self, node, message_type, topic, /, *, qos_profile=10, **options):
-        super().__init__()
-        self.sub = node.create_subscription(message_type, topic, self._receive, qos_profile, **options)
-
-    def _receive(self, message):
-        self.signalMessage(message)
-
-
 class ApproximateTimeSynchronizer(SimpleFilter):
     """Pairs the messages of two filters whose stamps are less than `slop` seconds apart."""
 

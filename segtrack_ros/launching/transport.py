@@ -1,0 +1,23 @@
+"""Choosing the Fast DDS profile for large images."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+_OLD_VARIABLE, _VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+_FAST_DDS_2 = ("humble", "iron", "jazzy")
+_FILES_READ_UNASKED = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
+
+
+def profile_environment(config_folder: Path, environment: Mapping[str, str]) -> dict[str, str]:
+    """The variables to add to `environment`: none if the user has set up Fast DDS's transports."""
+    if any(environment.get(name) for name in (_OLD_VARIABLE, _VARIABLE, "FASTDDS_BUILTIN_TRANSPORTS")):
+        return {}
+    if any(Path(name).exists() for name in _FILES_READ_UNASKED):
+        return {}
+    distribution = environment.get("ROS_DISTRO")
+    # Each profile fits only if ROS heeds the variable: Humble knows the first alone.
+    confined = environment.get("ROS_LOCALHOST_ONLY") == "1" or (
+        distribution != "humble" and environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
+    )
+    profile = config_folder / ("fastdds_localhost.xml" if confined else "fastdds.xml")
+    return {_OLD_VARIABLE if distribution in _FAST_DDS_2 else _VARIABLE: str(profile)}

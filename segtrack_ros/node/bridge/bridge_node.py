@@ -1,0 +1,119 @@
+"""The bridge's parameters, topics and wiring."""
+
+import time
+from typing import Any
+
+from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.validate_topic_name import validate_topic_name
+from tf2_ros import TransformBroadcaster
+from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
+
+from segtrack_ros.core.errors import InputError
+from segtrack_ros.msg import Box, TrackedObjectArray
+from segtrack_ros.node.bridge.messages import BridgeMessages
+from segtrack_ros.node.bridge.motion import FixedFrame
+from segtrack_ros.node.bridge.targets import DetectedTargets, upright_box
+from segtrack_ros.node.bridge.transforms import CameraPoses
+from segtrack_ros.node.notices import Notices
+from segtrack_ros.node.outputs import make_message
+from segtrack_ros.node.subscription import FollowingSubscription
+from segtrack_ros.recordings.image_message import nanoseconds
+from segtrack_ros.srv import InitTarget
+
+_MESSAGES = BridgeMessages(make_message)
+_DEPTH = 50
+_REPLY_TIMEOUT = 30.0  # seconds
+
+
+class BridgeNode(Node):
+    def __init__(self) -> None:
+        super().__init__("segtrack_bridge")
+        tracker = self._parameter("tracker", "segtrack", "The tracker's node.")
+        validate_topic_name(tracker)
+        self._tracker = self.resolve_topic_name(tracker, only_expand=True)
+        frame = self._parameter("fixed_frame", "", "The frame of the 3D outputs. Empty is the left optical frame.")
+        timeout = self._parameter("transform_timeout", 0.5, "Seconds to wait for the camera's pose in that frame.")
+        self._report = Notices(lambda text: self.get_logger().warning(text)).report
+        self._fixed = FixedFrame(frame.lstrip("/"))
+        self._poses = CameraPoses(self, self._fixed.name, timeout, self._report) if frame else None
+        self._targets = DetectedTargets()
+        self._asked: dict[str, float] = {}  # when each detection id's unanswered request was sent
+        self._broadcast: dict[int, int] = {}  # the stamp of each object's last transform
+
+        self._detections_2d = self.create_publisher(Detection2DArray, "~/detections_2d", _DEPTH)
+        self._detections_3d = self.create_publisher(Detection3DArray, "~/detections_3d", _DEPTH)
+        self._objects = self.create_publisher(TrackedObjectArray, "~/objects", _DEPTH)
+        self._broadcaster = TransformBroadcaster(self)
+        self._init = self.create_client(InitTarget, f"{self._tracker}/init")
+        self.create_subscription(TrackedObjectArray, f"{self._tracker}/objects", self._on_objects, _DEPTH)
+        target = FollowingSubscription(self, Detection2D, self.resolve_topic_name("~/target"), self._on_target, _DEPTH)
+        target.follow("auto")
+
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(0.25, lambda: target.follow("auto"), clock=steady)
+        if self._poses is not None:
+            self.create_timer(0.02, self._publish_in_fixed_frame, clock=steady)
+
+    def _parameter(self, name: str, default: Any, description: str) -> Any:
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        if isinstance(default, float):
+            descriptor.floating_point_range = [FloatingPointRange(from_value=0.0, to_value=10.0)]
+        return self.declare_parameter(name, default, descriptor).value
+
+    def _on_objects(self, objects: Any) -> None:
+        self._targets.observe(objects)
+        if self._detections_2d.get_subscription_count():
+            self._detections_2d.publish(_MESSAGES.detections_2d(objects))
+        if self._poses is None:
+            self._publish_3d(objects, objects)
+        else:
+            self._poses.add(objects)
+            self._publish_in_fixed_frame()
+
+    def _publish_in_fixed_frame(self) -> None:
+        assert self._poses is not None
+        for objects, camera in self._poses.ready():
+            self._publish_3d(objects, self._fixed.express(objects, camera), camera.rotation)
+
+    def _publish_3d(self, objects: Any, placed: Any, camera_rotation: Any = None) -> None:
+        self._objects.publish(placed)
+        if self._detections_3d.get_subscription_count():
+            self._detections_3d.publish(_MESSAGES.detections_3d(objects, placed, camera_rotation))
+        stamp = nanoseconds(placed.header.stamp)
+        # The tracker repeats a frame after a service call, and TF complains of a repeated stamp.
+        new = [one for one in placed.objects if one.has_position and self._broadcast.get(one.id) != stamp]
+        self._broadcast.update((one.id, stamp) for one in new)
+        if new and not placed.header.frame_id:
+            self._report("No TF frames: the left image's frame_id is empty")
+        elif new:
+            frames = [_MESSAGES.transform(placed.header, one, f"{self._tracker[1:]}/object_{one.id}") for one in new]
+            self._broadcaster.sendTransform(frames)
+
+    def _on_target(self, detection: Any) -> None:
+        try:
+            box = upright_box(detection.bbox)
+        except InputError as error:
+            self._report(f"Ignored a detection: {error}")
+            return
+        now = time.monotonic()
+        self._asked = {name: when for name, when in self._asked.items() if now - when < _REPLY_TIMEOUT}
+        if detection.id in self._asked or self._targets.is_tracked(box, nanoseconds(detection.header.stamp)):
+            return
+        if not self._init.service_is_ready():
+            self._report(f"Ignored a detection: the service {self._tracker}/init is not there")
+            return
+        request = InitTarget.Request(
+            box=Box(**box._asdict()), stamp=detection.header.stamp, id=self._targets.object_for(detection.id)
+        )
+        self._asked[detection.id] = now
+        self._init.call_async(request).add_done_callback(lambda future: self._on_reply(detection.id, future.result()))
+
+    def _on_reply(self, detection_id: str, reply: Any) -> None:
+        self._asked.pop(detection_id, None)
+        if reply.success:
+            self._targets.started(detection_id, reply.id)
+            self.get_logger().info(f"From a detection: {reply.message}")
+        else:
+            self._report(f"The tracker refused a detection: {reply.message}")
