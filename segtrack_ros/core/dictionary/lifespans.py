@@ -34,7 +34,7 @@ class LongDictionary:
 
 
 class ShortDictionary(LongDictionary):
-    """Learned from the last frame. The templates before it only fill in what its few samples leave open."""
+    """Learned from the last frame alone, starting from that frame's own samples."""
 
     def learn(self, samples: Array) -> Array:
         self.atoms[:] = samples[np.arange(len(self.atoms)) % len(samples)]

@@ -31,11 +31,15 @@ class TemplateModel:
         cells = visible_cells(visible)
         if cells.sum() < _MIN_VISIBLE_TO_COMPARE:
             return np.zeros(len(boxes), np.float32)
-        return self.explain(describe(image, states_of(boxes), cells), cells)
+        return self._explained(self._visible_atoms(cells), describe(image, states_of(boxes), cells))
 
-    def explain(self, vectors: Array, cells: Array = ALL_VISIBLE) -> Array:
-        """One minus the squared error of each vector's sparse reconstruction."""
-        return sparse_codes(self._visible_atoms(cells), vectors, self._settings.sparsity)[1].clip(0, 1)
+    def agreement(self, vectors: Array) -> Array:
+        """Like `similarity`, but each dictionary explains the vectors alone, and the shares are averaged.
+
+        Together they would explain a drifting box well, since the short one has just learned it.
+        """
+        parts = [dictionary.atoms for dictionary in self._dictionaries] or [self._atoms]
+        return np.mean([self._explained(atoms, vectors) for atoms in parts], axis=0)
 
     def learn(self, image: Array, box: Box, visible: Array | None = None) -> None:
         """Hidden cells are filled in from the templates. Nothing is learned when most are hidden."""
@@ -52,6 +56,10 @@ class TemplateModel:
         for dictionary in self._dictionaries:
             dictionary.learn(samples)
         self._atoms = np.concatenate([self._first, *(dictionary.atoms for dictionary in self._dictionaries)])
+
+    def _explained(self, atoms: Array, vectors: Array) -> Array:
+        """One minus the squared error of each vector's sparse reconstruction."""
+        return sparse_codes(atoms, vectors, self._settings.sparsity)[1].clip(0, 1)
 
     def _around(self, state: Array, count: int) -> Array:
         """The state itself, then slightly displaced ones."""

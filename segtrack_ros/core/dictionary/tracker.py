@@ -53,7 +53,7 @@ class DictionaryTracker:
             self._weigh(view)
         self._state = self._weights @ self._particles
         self._velocity = _MOMENTUM * (self._state[:2] - previous) / seconds
-        confidence = float(self._model.explain(view.describe(self._state[None]))[0])
+        confidence = float(self._model.agreement(view.describe(self._state[None]))[0])
         if confidence > _LEARN_ABOVE:
             self._model.learn_state(view.image, view.inside(self._state))
             self._train_classifier(view)
@@ -82,7 +82,7 @@ class DictionaryTracker:
     def _weigh(self, view: "_View") -> None:
         """p(y | x) is proportional to g(y | x) d(y | x)."""
         vectors = view.describe(self._particles)
-        log_likelihood = self._settings.generative * self._model.explain(vectors)
+        log_likelihood = self._settings.generative * self._model.agreement(vectors)
         log_likelihood += self._settings.discriminative * self._classifier.score(vectors)
         weights = np.exp(log_likelihood - log_likelihood.max(), dtype=np.float64)
         self._weights = weights / weights.sum()
