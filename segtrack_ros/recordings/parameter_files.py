@@ -35,8 +35,10 @@ def read_parameters(path: Path | str) -> dict[str, Any]:
         name = ".".join(names[at + 1 :])
         if name in section:
             raise InputError(f"{path}: {name} is given twice")
-        if name:  # else the section is empty
+        if name:
             section[name] = value
+        elif value:
+            raise InputError(f"{path}: {_SECTION} must hold lines of the form `name: value`, not {value!r}")
     return {name: value for node in _nodes(list(sections), path) for name, value in sections[node].items()}
 
 

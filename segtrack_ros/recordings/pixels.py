@@ -12,6 +12,7 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.limits import MAX_IMAGE_SIDE, check_image_size
 
+_END_OF_JPEG = b"\xff\xd9"
 _STRAY_SHARE = 0.001  # so few samples above the range are hot pixels: they saturate, and do not widen it
 
 
@@ -53,11 +54,20 @@ def decompress(data: bytes | memoryview) -> Array:
     """A JPEG, PNG, TIFF or the like as H x W or H x W x 3 (BGR), in its own sample type."""
     encoded, image = open_image(data), None
     with suppress(OSError, SyntaxError, cv2.error):
-        encoded.verify()  # libpng would print its own complaint
+        _verify(encoded, data)
         image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
     if image is None:
         raise InputError(f"the {encoded.format} data is truncated or damaged")
     return image
+
+
+def _verify(encoded: Image.Image, data: bytes | memoryview) -> None:
+    """OpenCV prints its own complaint about a cut PNG, and version 4 makes up the rest of a cut JPEG."""
+    if encoded.format == "JPEG" and bytes(data[-2:]) != _END_OF_JPEG:
+        encoded.draft("L", (1, 1))  # some cameras pad their frames; the smallest scale reads through fastest
+        encoded.load()
+    else:
+        encoded.verify()
 
 
 def to_metres(depth: Array) -> Array:

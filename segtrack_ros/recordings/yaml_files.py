@@ -38,7 +38,8 @@ def read_yaml(path: Path | str) -> dict[Any, Any]:
         content = yaml.load(data.replace(b"%YAML:1.0", b"#", 1), _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from None
+        hint = "; the file has a no-break space" if "\N{NO-BREAK SPACE}".encode() in data else ""
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError):
         raise InputError(f"{path} is not YAML text in UTF-8 or UTF-16") from None
     if content is not None and not isinstance(content, dict):

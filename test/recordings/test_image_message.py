@@ -132,6 +132,11 @@ def test_cut_compressed_data_is_refused_quietly(decoder, suffix, share, capfd):
     assert capfd.readouterr().err == ""
 
 
+def test_a_padded_jpeg_is_whole(decoder):
+    data = cv2.imencode(".jpg", ORANGE)[1].tobytes() + bytes(30)
+    assert decoder.picture(SimpleNamespace(format="jpeg", data=data)) == pytest.approx(ORANGE, abs=3)
+
+
 def test_a_compressed_image_past_the_limit_is_refused(decoder):
     with pytest.raises(InputError, match="9000x16"):
         decoder.picture(compressed(np.zeros((16, 9000), np.uint8), "png"))

@@ -36,6 +36,7 @@ def test_a_file_that_sets_nothing(tmp_path, text):
         ("segtrack: {ros__parameters: {}, seed: 1}", "segtrack.seed is outside"),
         ("a: {ros__parameters: {seed: 1}}\nb: {ros__parameters: {seed: 2}}", "one section for the node segtrack"),
         ("crf.spatial: 1\ncrf: {spatial: 2}", "given twice"),
+        ("segtrack:\n  ros__parameters:\n    seed:3", "not 'seed:3'"),
         ("- seed", "name: value"),
         ("a: &a {b: *a}", "nested more than"),
     ],
