@@ -18,6 +18,7 @@ from segtrack_ros.cli.track_marks import given_marks, labels_of, selected_marks
 from segtrack_ros.cli.track_rectification import rectifier_for, should_rectify
 from segtrack_ros.cli.track_settings import RunSettings, run_settings
 from segtrack_ros.cli.track_summary import Summary
+from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.result import TrackResult
@@ -86,7 +87,7 @@ class _Run:
         """Bad marks are refused before the slow start, and a selection is not drawn for a start that fails."""
         frame, config = self._first.frame, self._settings.config
         marks = [] if self._args.select else given_marks(self._args, frame.size)
-        tracker = _ready_tracker(self._settings)
+        tracker = ready_tracker(config, self._settings.weights_folder)
         return marks or selected_marks(frame, config, self._rectifies), tracker
 
     def _prepared(self, recorded: RecordedFrame) -> tuple[RecordedFrame, Rectifier | None, Frame]:
@@ -125,14 +126,14 @@ class _Run:
             print(f"segtrack: warning: {line}", file=sys.stderr)
 
 
-def _ready_tracker(settings: RunSettings) -> Tracker:
+def ready_tracker(config: TrackerConfig, weights_folder: Path | None = None) -> Tracker:
     """With its code compiled, so that no frame's time includes that."""
     network = None
-    if settings.config.needs_network:
+    if config.needs_network:
         from segtrack_ros.deep import load_network
 
-        network = load_network(settings.weights_folder, threads=settings.config.threads, download=True)
-    tracker = Tracker(settings.config, network)
+        network = load_network(weights_folder, threads=config.threads, download=True)
+    tracker = Tracker(config, network)
     notice = threading.Timer(_COMPILING_AFTER, print, ["compiling the tracker; later runs start at once"])
     notice.start()
     try:

@@ -25,26 +25,39 @@ class RunSettings:
     weights_folder: Path | None
 
 
+def read_settings(file: Path | None, preset: str | None) -> tuple[NodeSettings, TrackerConfig]:
+    """A --config file's settings over those of `preset`, or of the file's own preset."""
+    return _checked(_given(file), file, preset)
+
+
 def run_settings(args: argparse.Namespace) -> RunSettings:
-    """The node's own parameters are checked too, and those that also make sense for a recording apply."""
-    given = read_parameters(args.config) if args.config else {}
-    given = {name: value for name, value in given.items() if name.partition(".")[0] not in _OF_EVERY_NODE}
-    try:
-        _check_names(given)
-        node = NodeSettings().updated(_known_to(NodeSettings(), given))
-        preset = args.preset or node.preset
-        config = TrackerConfig.preset(preset).updated(_known_to(TrackerConfig(), given))
-    except InputError as error:
-        raise InputError(f"{args.config}: {error}") from None
+    """Those of the node's own parameters that make sense for a recording apply."""
+    given = _given(args.config)
+    node, config = _checked(given, args.config, args.preset)
     names_depth = args.right or args.right_topic or args.depth or args.depth_topic
     return RunSettings(
-        preset=preset,
+        preset=node.preset,
         config=config,
         rectify=args.rectify or ("yes" if node.rectify else "no" if "rectify" in given else "auto"),
         baseline=args.baseline or node.baseline,
         mono=args.mono or (node.depth_source == "none" and not names_depth),
         weights_folder=Path(node.weights_folder).expanduser() if node.weights_folder else None,
     )
+
+
+def _given(file: Path | None) -> dict[str, Any]:
+    given = read_parameters(file) if file else {}
+    return {name: value for name, value in given.items() if name.partition(".")[0] not in _OF_EVERY_NODE}
+
+
+def _checked(given: dict[str, Any], file: Path | None, preset: str | None) -> tuple[NodeSettings, TrackerConfig]:
+    try:
+        _check_names(given)
+        node = NodeSettings().updated(_known_to(NodeSettings(), given))
+        node = node.updated({"preset": preset or node.preset})
+        return node, TrackerConfig.preset(node.preset).updated(_known_to(TrackerConfig(), given))
+    except InputError as error:
+        raise InputError(f"{file}: {error}" if file else str(error)) from None
 
 
 def _known_to(settings: Settings, given: dict[str, Any]) -> dict[str, Any]:

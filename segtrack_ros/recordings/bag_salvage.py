@@ -44,14 +44,15 @@ def scan(path: Path) -> Iterator[RawMessage]:
 def _scan_sqlite(path: Path) -> Iterator[RawMessage]:
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, check_same_thread=False)) as database:
         database.execute("PRAGMA writable_schema = ON")  # lets SQLite open a file shorter than its header says
+        database.execute("PRAGMA cell_size_check = ON")  # makes a half-missing page an error
         topics = {key: (name, kind) for key, name, kind in database.execute("SELECT id, name, type FROM topics")}
-        last_end = path.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]
+        cut_page_bytes = path.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]
         previous = None
         for key, logged, data in database.execute("SELECT topic_id, timestamp, data FROM messages ORDER BY id"):
             if previous:
                 yield previous
             previous = RawMessage(*topics[key], logged, data)
-        if last_end:  # SQLite fills a cut page with zeros, so the last message cannot be trusted
+        if cut_page_bytes:  # SQLite fills a cut page with zeros, so the last message cannot be trusted
             raise EOFError
         if previous:
             yield previous

@@ -89,7 +89,7 @@ def _nearest_paint(colours: Array, paints: list[int]) -> Array:
     nearest = cv2.distanceTransformWithLabels(
         (~is_seed).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )[1]
-    return np.searchsorted(paints, colours[is_seed])[nearest - 1]
+    return np.searchsorted(paints, colours[is_seed])[nearest.astype(np.intp) - 1]
 
 
 def _paints(flat_colours: Array) -> list[int]:

@@ -24,7 +24,7 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")
-_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", lambda loader, node: loader.construct_yaml_map(node))
+_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.yaml_constructors["tag:yaml.org,2002:map"])
 
 
 def read_yaml(path: Path | str) -> dict[Any, Any]:
