@@ -1,0 +1,38 @@
+"""From the regions' log-odds to a boundary between pixels."""
+
+import cv2
+import maxflow
+import numpy as np
+from scipy.special import expit
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.outline.canvas import Canvas
+from segtrack_ros.core.outline.regions import colour_steps
+
+_BLUR = 1.0  # working pixels over which the regions' borders are in doubt
+_COLOUR = 0.4
+_BORDER = 8.0
+_BINS = 16  # of each colour channel
+_FORBIDDEN = 1e3
+
+
+def cut(canvas: Canvas, log_odds: Array) -> Array:
+    """h x w bool: the minimum cut of the h x w log-odds, each pixel's own colour, and a cost of border."""
+    log_odds = cv2.GaussianBlur(log_odds, (0, 0), _BLUR)
+    log_odds = log_odds + _COLOUR * _colour_log_odds(canvas.picture, expit(log_odds))
+    log_odds[~canvas.allowed], log_odds[canvas.on] = -_FORBIDDEN, _FORBIDDEN
+    graph = maxflow.GraphFloat()
+    nodes = graph.add_grid_nodes(log_odds.shape)
+    for steps, neighbour, padding in zip(colour_steps(canvas.lab), (5, 7), ((0, 1), (1, 0)), strict=True):
+        ties = _BORDER / (1 + np.square(steps / (steps.mean() + 1e-3)))
+        structure = (np.arange(9) == neighbour).reshape(3, 3)
+        graph.add_grid_edges(nodes, np.pad(ties, [(0, extra) for extra in padding]), structure, symmetric=True)
+    graph.add_grid_tedges(nodes, np.maximum(-log_odds, 0), np.maximum(log_odds, 0))
+    graph.maxflow()
+    return graph.get_grid_segments(nodes)
+
+
+def _colour_log_odds(picture: Array, belief: Array) -> Array:
+    bins = (picture // (256 // _BINS)) @ (_BINS ** np.arange(3))
+    on, off = (np.bincount(bins.ravel(), share.ravel()) + 2 for share in (belief, 1 - belief))
+    return np.log(on / off)[bins]
