@@ -3,14 +3,87 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from segtrack_ros.core.correlation.settings import CorrelationSettings
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.settings import Settings, setting
 
 
 @dataclass(frozen=True)
+class WindowSettings(Settings):
+    side: int = setting(272, "The window has this many pixels squared. Higher is finer and slower.", 64, 1024)
+    margin: float = setting(0.3, "Surround on each side, as a share of the object's mean side.", 0.05, 4.0)
+    whole_image: bool = setting(False, "Segment the whole image instead of a window.")
+
+
+@dataclass(frozen=True)
+class FlowSettings(Settings):
+    method: str = setting("dis", "Dense inverse search, or the paper's far slower TV-L1.", choices=("dis", "tvl1"))
+    patch: int = setting(8, "Side of a flow patch, in half-size window pixels.", 4, 12)
+    stride: int = setting(4, "Step between flow patches. Lower is finer and slower.", 1, 4)
+    descent: int = setting(12, "Gradient steps for each flow patch.", 1, 100)
+    refinements: int = setting(3, "Variational refinements of the flow. Higher is smoother and slower.", 0, 20)
+
+
+@dataclass(frozen=True)
+class SuperpixelSettings(Settings):
+    spacing: int = setting(7, "Grid interval g, in window pixels.", 3, 64)
+    compactness: float = setting(12.0, "Weight w_S of position against colour. Higher is more regular.", 1.0, 200.0)
+    iterations: int = setting(1, "SLIC iterations a frame, from the tracked seeds.", 1, 20)
+
+
+@dataclass(frozen=True)
+class LearnerSettings(Settings):
+    regularisation: float = setting(3e-4, "Lambda. Higher gives smoother, less certain models.", 1e-5, 1.0)
+    import_vectors: int = setting(48, "Most import vectors of a view.", 2, 512)
+    candidates: int = setting(16, "Candidates for import vectors in each update.", 1, 512)
+    additions: int = setting(6, "Most import vectors added in one step.", 1, 64)
+    samples: int = setting(160, "New training vectors a frame.", 8, 4096)
+    confidence: float = setting(0.8, "Least posterior of a superpixel that becomes training data.", 0.5, 0.9999)
+    forget: str = setting("random", "Which training vectors go: by chance, or by Cook's distance.", choices=("random", "cook"))
+    incremental: bool = setting(True, "Update the models on each frame.")
+
+
+def _view(weight: float, features: str) -> float:
+    return setting(weight, f"Exponent of the view of {features}; 0 leaves it out.", 0.0, 10.0, fixed=True)
+
+
+@dataclass(frozen=True)
+class ViewWeights(Settings):
+    """One entry for each module in `core/views`."""
+
+    colour: float = _view(0.4, "RGB, HSV and Lab")
+    layout: float = _view(0.5, "colour and place within the object")
+    motion: float = _view(0.4, "optical flow")
+    position: float = _view(0.0, "position in the image")
+
+
+@dataclass(frozen=True)
+class PriorSettings(Settings):
+    flow: float = setting(0.5, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
+    mismatch: float = setting(0.3, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
+    votes: float = setting(0.3, "Weight of the labels of like colours nearby in the previous frame.", 0.0, 10.0)
+    distance: float = setting(0.5, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
+    bias: float = setting(0.0, "Added to every superpixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
+
+
+@dataclass(frozen=True)
 class CrfSettings(Settings):
-    spatial: float = setting(1.0, "Weight of the border term. Higher gives smoother masks.", 0.0, 100.0)
-    temporal: float = setting(0.5, "Weight of the temporal term. Higher keeps labels longer.", 0.0, 100.0)
+    spatial: float = setting(0.5, "Weight of the border term. Higher gives smoother masks.", 0.0, 100.0)
+    temporal: float = setting(0.1, "Weight of the temporal term. Higher keeps labels longer.", 0.0, 100.0)
+    contrast: float = setting(0.5, "Relative colour difference that halves a border's cost; 0 for none.", 0.0, 100.0)
+
+
+@dataclass(frozen=True)
+class PixelSettings(Settings):
+    refine: bool = setting(True, "Decide each pixel, instead of each superpixel.")
+    superpixel: float = setting(0.4, "Weight of the pixel's superpixel.", -10.0, 10.0)
+    flow: float = setting(0.3, "Weight of the pixel's previous posterior.", -10.0, 10.0)
+    mismatch: float = setting(0.2, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
+    votes: float = setting(0.4, "Weight of like colours nearby in the previous frame.", -10.0, 10.0)
+    palette: float = setting(0.2, "Weight of the pixel's own colour.", -10.0, 10.0)
+    bias: float = setting(0.0, "Added to every pixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
+    own: float = setting(0.5, "Weight of the pixel's own evidence when it is smoothed.", -10.0, 10.0)
+    neighbours: float = setting(0.7, "Weight of its neighbours of like colour. Higher is smoother.", -10.0, 10.0)
 
 
 @dataclass(frozen=True)
@@ -19,13 +92,25 @@ class TrackerConfig(Settings):
 
     seed: int = setting(0, "Seed of all random choices.", 0, 2**31 - 1, fixed=True)
     threads: int = setting(2, "Threads that the tracker and its libraries may use.", 1, 64, fixed=True)
+    window: WindowSettings = field(default_factory=WindowSettings)
+    flow: FlowSettings = field(default_factory=FlowSettings)
+    superpixels: SuperpixelSettings = field(default_factory=SuperpixelSettings)
+    learner: LearnerSettings = field(default_factory=LearnerSettings)
+    views: ViewWeights = field(default_factory=ViewWeights)
+    prior: PriorSettings = field(default_factory=PriorSettings)
     crf: CrfSettings = field(default_factory=CrfSettings)
+    pixels: PixelSettings = field(default_factory=PixelSettings)
+    correlation: CorrelationSettings = field(default_factory=CorrelationSettings)
 
     @classmethod
     def preset(cls, name: str) -> "TrackerConfig":
         if name not in PRESETS:
             raise InputError(f"unknown preset {name!r}; choose from {', '.join(PRESETS)}")
         return cls().updated(PRESETS[name])
+
+    @property
+    def needs_network(self) -> bool:
+        return False
 
 
 PRESETS: dict[str, dict[str, Any]] = {"default": {}, "deep": {}, "paper": {}, "dictionary": {}}

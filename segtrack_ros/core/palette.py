@@ -1,0 +1,62 @@
+"""Colour histograms of the object and its surround, for single pixels."""
+
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.jit import kernel
+from segtrack_ros.core.xp import X
+
+BINS = 16 * 32 * 32
+RATE = X("pr", 0.1)
+FIRST_SHARE = X("pf", 0.4)
+
+
+class Palette:
+    """The first frame's histograms, kept for ever, mixed with running ones."""
+
+    def __init__(self, lab: Array, logits: Array) -> None:
+        self._first = _histograms(lab, logits)
+        self._running = self._first.copy()
+        self._tabulate()
+
+    def logits(self, lab: Array) -> Array:
+        """H x W log-likelihood ratios for an H x W x 3 uint8 Lab image."""
+        return _look_up(lab, self._table)
+
+    def learn(self, lab: Array, logits: Array) -> None:
+        self._running += np.float32(RATE) * (_histograms(lab, logits) - self._running)
+        self._tabulate()
+
+    def _tabulate(self) -> None:
+        mixed = np.float32(FIRST_SHARE) * self._first + np.float32(1 - FIRST_SHARE) * self._running + np.float32(X("pe", 1e-4))
+        self._table = np.log(mixed[1] / mixed[0])
+
+
+@kernel
+def _bin(lab: Array, y: int, x: int) -> int:
+    red, yellow = min(max((lab[y, x, 1] - 62) >> 2, 0), 31), min(max((lab[y, x, 2] - 62) >> 2, 0), 31)
+    return ((lab[y, x, 0] >> 4) * 32 + red) * 32 + yellow
+
+
+@kernel
+def _histograms(lab: Array, logits: Array) -> Array:
+    """2 x BINS: the background's and the object's, each summing to one."""
+    counts, totals = np.zeros((2, BINS), np.float32), np.full(2, 1e-3, np.float32)
+    for y in range(lab.shape[0]):
+        for x in range(y % 2, lab.shape[1], 2):
+            side = int(logits[y, x] > 0)
+            counts[side, _bin(lab, y, x)] += 1
+            totals[side] += 1
+    for side in range(2):
+        for i in range(BINS):
+            counts[side, i] /= totals[side]
+    return counts
+
+
+@kernel
+def _look_up(lab: Array, table: Array) -> Array:
+    logits = np.empty(lab.shape[:2], np.float32)
+    for y in range(lab.shape[0]):
+        for x in range(lab.shape[1]):
+            logits[y, x] = table[np.uint64(_bin(lab, y, x))]
+    return logits

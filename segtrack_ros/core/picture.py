@@ -1,0 +1,34 @@
+"""A window's pixels, in the colour spaces that the stages need."""
+
+import cv2
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.jit import kernel
+from segtrack_ros.core.window import Window
+
+# Chroma differences count double: shading changes them less than it does lightness.
+CHROMA_GAIN = 2.0
+
+
+class Picture:
+    """bgr, lab: H x W x 3 uint8. grey: H x W uint8. planes: 3 x H x W float32 Lab, for distances."""
+
+    def __init__(self, image: Array, window: Window) -> None:
+        self.window = window
+        crop = window.crop(image)
+        self.bgr = crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR)
+        self.grey = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2GRAY)
+        self.lab = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2Lab)
+        self.planes = _planes(self.lab)
+
+
+@kernel
+def _planes(lab: Array) -> Array:
+    planes = np.empty((3, lab.shape[0], lab.shape[1]), np.float32)
+    for y in range(lab.shape[0]):
+        for x in range(lab.shape[1]):
+            planes[0, y, x] = np.float32(lab[y, x, 0]) * np.float32(0.6)
+            planes[1, y, x] = np.float32(lab[y, x, 1]) * np.float32(0.6 * CHROMA_GAIN)
+            planes[2, y, x] = np.float32(lab[y, x, 2]) * np.float32(0.6 * CHROMA_GAIN)
+    return planes

@@ -1,0 +1,18 @@
+"""Colour together with the place within the object: red is object on the shirt, and background at the feet."""
+
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.observation import Observation
+from segtrack_ros.core.xp import X
+
+MEMORY = int(X("lm", 5))
+PERMANENT = bool(X("lp", 1))
+_COLOUR_SCALES = np.array([1 / 70, 1 / 18, 1 / 18, 1 / 40], np.float32) * np.float32(X("lc", 1))
+_PLACE_SCALE = X("ls", 2.5)
+
+
+def features(observation: Observation) -> Array:
+    extent = observation.extent
+    place = (observation.image_positions - extent.centre) * (_PLACE_SCALE / np.sqrt(extent.area))
+    return np.hstack([observation.lab_moments[:, :4] * _COLOUR_SCALES, place]).astype(np.float32)
