@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from segtrack_ros.core.correlation.settings import CorrelationSettings
+from segtrack_ros.core.dictionary.settings import DictionarySettings
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.settings import Settings, setting
 
@@ -40,6 +41,7 @@ class LearnerSettings(Settings):
     samples: int = setting(160, "New training vectors a frame.", 8, 4096)
     confidence: float = setting(0.8, "Least posterior of a superpixel that becomes training data.", 0.5, 0.9999)
     forget: str = setting("random", "Which training vectors go: by chance, or by Cook's distance.", choices=("random", "cook"))
+    reclassify: bool = setting(False, "Classify each frame again after learning from it, as the paper does.")
     incremental: bool = setting(True, "Update the models on each frame.")
 
 
@@ -52,18 +54,20 @@ class ViewWeights(Settings):
     """One entry for each module in `core/views`."""
 
     colour: float = _view(0.4, "RGB, HSV and Lab")
-    layout: float = _view(0.5, "colour and place within the object")
+    layout: float = _view(0.3, "colour and place within the object")
     motion: float = _view(0.4, "optical flow")
+    depth: float = _view(0.8, "disparity")
     position: float = _view(0.0, "position in the image")
 
 
 @dataclass(frozen=True)
 class PriorSettings(Settings):
-    flow: float = setting(0.5, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
-    mismatch: float = setting(0.3, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
+    flow: float = setting(0.1, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
+    mismatch: float = setting(0.1, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
     votes: float = setting(0.3, "Weight of the labels of like colours nearby in the previous frame.", 0.0, 10.0)
     distance: float = setting(0.5, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
-    bias: float = setting(0.0, "Added to every superpixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
+    outside: float = setting(0.5, "Penalty for lying outside the expected box.", 0.0, 100.0)
+    bias: float = setting(-0.3, "Added to every superpixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
 
 
 @dataclass(frozen=True)
@@ -76,20 +80,29 @@ class CrfSettings(Settings):
 @dataclass(frozen=True)
 class PixelSettings(Settings):
     refine: bool = setting(True, "Decide each pixel, instead of each superpixel.")
-    superpixel: float = setting(0.4, "Weight of the pixel's superpixel.", -10.0, 10.0)
-    flow: float = setting(0.3, "Weight of the pixel's previous posterior.", -10.0, 10.0)
-    mismatch: float = setting(0.2, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
+    superpixel: float = setting(0.3, "Weight of the pixel's superpixel.", -10.0, 10.0)
+    flow: float = setting(0.1, "Weight of the pixel's previous posterior.", -10.0, 10.0)
+    mismatch: float = setting(0.1, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
     votes: float = setting(0.4, "Weight of like colours nearby in the previous frame.", -10.0, 10.0)
-    palette: float = setting(0.2, "Weight of the pixel's own colour.", -10.0, 10.0)
-    bias: float = setting(0.0, "Added to every pixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
+    depth: float = setting(0.5, "Penalty for a pixel that is not at the object's depth.", -10.0, 10.0)
+    palette: float = setting(0.4, "Weight of the pixel's own colour.", -10.0, 10.0)
+    bias: float = setting(-0.3, "Added to every pixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
     own: float = setting(0.5, "Weight of the pixel's own evidence when it is smoothed.", -10.0, 10.0)
     neighbours: float = setting(0.7, "Weight of its neighbours of like colour. Higher is smoother.", -10.0, 10.0)
+
+
+@dataclass(frozen=True)
+class RecoverySettings(Settings):
+    patience: float = setting(1.5, "Seconds that an object stays occluded before it is lost.", 0.0, 600.0)
 
 
 @dataclass(frozen=True)
 class TrackerConfig(Settings):
     """All settings of a tracker. Start from `TrackerConfig.preset(name)` and change with `updated`."""
 
+    method: str = setting(
+        "segmentation", "The whole tracker, or the dictionaries alone.", choices=("segmentation", "dictionary"), fixed=True
+    )
     seed: int = setting(0, "Seed of all random choices.", 0, 2**31 - 1, fixed=True)
     threads: int = setting(2, "Threads that the tracker and its libraries may use.", 1, 64, fixed=True)
     window: WindowSettings = field(default_factory=WindowSettings)
@@ -100,7 +113,9 @@ class TrackerConfig(Settings):
     prior: PriorSettings = field(default_factory=PriorSettings)
     crf: CrfSettings = field(default_factory=CrfSettings)
     pixels: PixelSettings = field(default_factory=PixelSettings)
+    recovery: RecoverySettings = field(default_factory=RecoverySettings)
     correlation: CorrelationSettings = field(default_factory=CorrelationSettings)
+    dictionary: DictionarySettings = field(default_factory=DictionarySettings)
 
     @classmethod
     def preset(cls, name: str) -> "TrackerConfig":
@@ -113,4 +128,4 @@ class TrackerConfig(Settings):
         return False
 
 
-PRESETS: dict[str, dict[str, Any]] = {"default": {}, "deep": {}, "paper": {}, "dictionary": {}}
+PRESETS: dict[str, dict[str, Any]] = {"default": {}, "deep": {}, "paper": {}, "dictionary": {"method": "dictionary"}}

@@ -1,5 +1,6 @@
 """All that is measured in one object's window in one frame."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,9 @@ from segtrack_ros.core.box import Box
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.superpixels import Superpixels
 
+# From an H x W x 3 BGR window to feature maps, each h x w x C.
+Network = Callable[[Array], list[Array]]
+
 
 @dataclass(frozen=True, eq=False)
 class Observation:
@@ -18,6 +22,7 @@ class Observation:
     extent: Box  # where the whole object is expected, in the image
     expected: Array  # K: each superpixel's share of the object, before any classification
     source: Array | None  # H x W x 2: each pixel's place in the previous window; None on the first frame
+    depth_offsets: Array | None  # H x W, see `ranging.depth_offsets`
 
     @cached_property
     def lab_moments(self) -> Array:

@@ -1,0 +1,72 @@
+"""What each object's track says about a frame, and how those become one result."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.box import Box
+from segtrack_ros.core.config import TrackerConfig
+from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.result import Patch, State, TrackedObject
+
+NOT_VISIBLE = "the object is not visible"
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """`tracked` has no `bbox` yet: that depends on the other objects."""
+
+    tracked: TrackedObject
+    patch: Patch | None = None
+
+
+class Track(Protocol):
+    """Follows one object."""
+
+    config: TrackerConfig
+    estimate: Estimate
+
+    def step(self, frame: Frame, others: list[Box]) -> None:
+        """Set `estimate` for the next frame. `others` are the extents of the other visible objects."""
+
+    def lose(self) -> None:
+        """The next frame does not follow from the last."""
+
+
+def patch_of(mask: Array) -> Patch | None:
+    """The certain posterior of an H x W bool mask."""
+    box = Box.of_mask(mask)
+    return None if box is None else Patch(int(box.x), int(box.y), mask[box.slices()].astype(np.float32))
+
+
+def share_out(estimates: list[Estimate], size: tuple[int, int]) -> tuple[Array, tuple[TrackedObject, ...]]:
+    """The label image, where a pixel goes to the object with the highest posterior above a half; and the objects."""
+    labels = np.zeros(size[::-1], np.uint8)
+    patches = [estimate.patch for estimate in estimates]
+    objects = []
+    for index, estimate in enumerate(estimates):
+        tracked, patch = estimate.tracked, estimate.patch
+        if patch is not None:
+            owned = patch.posterior > 0.5
+            for other_index, other in enumerate(patches):
+                if other is not None and other_index != index:
+                    _yield_to(other, patch, owned, on_ties=other_index > index)
+            region = labels[patch.slices]
+            cv2.add(region, owned.view(np.uint8) * np.uint8(tracked.id), dst=region)
+            box = Box.of_mask(owned)
+            tracked = replace(tracked, bbox=box and box.moved(patch.x, patch.y))
+        if tracked.state is State.TRACKING and tracked.bbox is None:
+            tracked = TrackedObject(tracked.id, State.OCCLUDED, 0.0, None, tracked.extent, position_problem=NOT_VISIBLE)
+        objects.append(tracked)
+    return labels, tuple(objects)
+
+
+def _yield_to(other: Patch, patch: Patch, owned: Array, on_ties: bool) -> None:
+    first, second = (Box(each.x, each.y, *each.posterior.shape[::-1]) for each in (patch, other))
+    shared = first.intersection(second)
+    if shared.area:
+        here, there = (shared.moved(-each.x, -each.y).slices() for each in (patch, other))
+        owned[here] &= (np.greater if on_ties else np.greater_equal)(patch.posterior[here], other.posterior[there])
