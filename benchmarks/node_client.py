@@ -8,14 +8,14 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseWithCovarianceStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from segtrack_ros.msg import TrackedObjectArray
-from segtrack_ros.srv import InitTarget, RemoveTarget
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from benchmarks.node_process import wait_until
+from segtrack_ros.msg import TrackedObjectArray
+from segtrack_ros.srv import InitTarget, RemoveTarget
 
 SECOND = 10**9
 PERIOD = SECOND // 30

@@ -13,11 +13,11 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-from segtrack_ros.msg import Box
 
 from benchmarks.node_camera import SceneCamera, paced
 from benchmarks.node_client import BEST_EFFORT, PERIOD, RELIABLE, SECOND, Client, image, overlap, pixels_of, stamp_of
 from benchmarks.node_process import NodeProcess, confine_to_this_machine, cpu_seconds
+from segtrack_ros.msg import Box
 
 FRAMES = 150
 START = 1000 * SECOND

@@ -22,7 +22,7 @@ def confine_to_this_machine():
     os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] = str(PROFILE)
 
 
-def wait_until(condition, what, timeout=30.0):
+def wait_until(condition, what, timeout=60.0):
     """Returns the condition's first true value. `what` is text, or a function that gives it."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):

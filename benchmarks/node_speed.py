@@ -10,13 +10,13 @@ from contextlib import contextmanager
 
 import numpy as np
 import rclpy
-from segtrack_ros.msg import Box as BoxMessage
 from sensor_msgs.msg import CameraInfo, Image
 
 from benchmarks.node_camera import TOPICS, SceneCamera, paced
 from benchmarks.node_client import BEST_EFFORT, RELIABLE, Client, image, overlap, pixels_of, stamp_of
 from benchmarks.node_process import NodeProcess, confine_to_this_machine, cpu_seconds, wait_until
 from segtrack_ros.core.box import Box
+from segtrack_ros.msg import Box as BoxMessage
 
 VGA, HD = (640, 480), (1280, 720)
 

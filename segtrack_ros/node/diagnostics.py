@@ -82,7 +82,7 @@ class Diagnostics:
         progress, targets = self._worker.progress, self._worker.targets
         hints = []
         if targets.waiting:
-            hints.append(f"{len(targets.waiting)} marks wait for their frames")
+            hints.append(f"Marks that wait for their frame: {len(targets.waiting)}")
         elif not progress.objects:
             service = self._node.resolve_service_name("~/init")
             hints.append(f"Waiting for a target: send a mask, a box or strokes to {service}")
@@ -99,8 +99,8 @@ class Diagnostics:
             "processed rate (Hz)": self._rate("processed", progress.processed, now),
             "dropped for a newer frame": progress.skipped + progress.overflowed,
             "backlog": len(self._worker.inbox),
-            "history (s)": targets.history.span / SECOND,
-            "history (MB)": targets.history.nbytes / MEGABYTE,
+            "history (s)": progress.history_span / SECOND,
+            "history (MB)": progress.history_bytes / MEGABYTE,
         }
         if timings := progress.timings.copy():
             mean = Timing(*(1000 * statistics.fmean(column) for column in zip(*timings, strict=True)))

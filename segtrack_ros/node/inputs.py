@@ -86,8 +86,8 @@ class Inputs:
         self._infos[name] = message
 
     def _on_image(self, name: str, message: Any) -> None:
-        stream, stamp, arrived = self.subscriptions[name].stream, nanoseconds(message.header.stamp), time.monotonic()
-        stream.note(stamp, arrived)
+        stream, arrived = self.subscriptions[name].stream, time.monotonic()
+        stamp = stream.note(nanoseconds(message.header.stamp), arrived)
         try:
             if not isinstance(message, CompressedImage):
                 check(picture_of(message))
@@ -95,21 +95,21 @@ class Inputs:
             self.unusable += 1
             self._notices.report(f"Dropped an image from {stream.topic}: {error}")
             return
-        if not self._has_partner:
+        if self._has_partner:
+            self._pass_on(self._paired(LEFT if name == "left" else PARTNER, stamp, message, arrived))
+        else:
             self._pass_on([Capture(stamp, message, arrived)])
-            return
 
+    def _paired(self, side: int, stamp: int, message: Any, arrived: float) -> list[Capture]:
         settings, now, ready = self._parameters.settings, self._ticks * TICK, []
-        if name == "left":
+        if side == LEFT:
             if stamp < self._last_left_stamp:
                 ready += self.pairing.flush()
             self._last_left_stamp = stamp
             self.pairing.hold(Capture(stamp, message, arrived), now)
-        for left, partner in self.synchroniser.add(
-            LEFT if name == "left" else PARTNER, message, settings.sync_tolerance
-        ):
-            ready += self.pairing.pair(nanoseconds(left.header.stamp), partner, now, settings.sync_timeout)
-        self._pass_on(ready + self.pairing.expire(now, settings.sync_timeout))
+        for left_stamp, partner in self.synchroniser.add(side, stamp, message, settings.sync_tolerance):
+            ready += self.pairing.pair(left_stamp, partner, now, settings.sync_timeout)
+        return ready + self.pairing.expire(now, settings.sync_timeout)
 
     def _pass_on(self, captures: list[Capture]) -> None:
         for capture in captures:

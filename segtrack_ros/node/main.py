@@ -1,12 +1,15 @@
 """The executable `tracker_node`."""
 
+import ctypes
 import os
 import signal
 import sys
 import threading
+import traceback
 
 # How long the work in hand may take after a signal, in seconds. Compilation cannot be interrupted.
 _GRACE = 3.0
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def main() -> int:
@@ -21,6 +24,7 @@ def main() -> int:
 
     signal.signal(signal.SIGINT, stop)
     signal.signal(signal.SIGTERM, stop)
+    _keep_freed_memory()
     thread = threading.Thread(target=lambda: codes.append(_run(stopping)), name="executor", daemon=True)
     thread.start()
     while thread.is_alive() and not stopping.is_set():
@@ -29,6 +33,13 @@ def main() -> int:
     if thread.is_alive():
         os._exit(0)
     return codes[0] if codes else 1
+
+
+def _keep_freed_memory() -> None:
+    """Otherwise glibc hands each image's buffers back to the kernel, and faults them in again for the next."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 def _run(stopping: threading.Event) -> int:
@@ -56,7 +67,10 @@ def _run(stopping: threading.Event) -> int:
                 if transition() != TransitionCallbackReturn.SUCCESS:
                     return 1
         while not stopping.is_set():
-            executor.spin_once(timeout_sec=None if node.active else 0.2)  # while active, its timer ends each wait
+            try:
+                executor.spin_once(timeout_sec=None if node.active else 0.2)  # while active, its timer ends each wait
+            except Exception as error:  # such as rclpy's, when a client leaves before its answer
+                node.notices.report(f"Carrying on after an internal error: {error!r}", traceback.format_exc())
         return 0
     finally:
         node.stop()

@@ -23,6 +23,8 @@ class Progress:
     processed: int = 0
     skipped: int = 0  # for a newer frame
     overflowed: int = 0  # for want of memory
+    history_span: int = 0  # nanoseconds
+    history_bytes: int = 0
     objects: tuple[TrackedObject, ...] = ()
     geometry_problem: str = ""  # why the calibration gives no position
     timings: deque[Timing] = field(default_factory=lambda: deque(maxlen=30))

@@ -3,6 +3,8 @@
 from collections import deque
 from dataclasses import dataclass, field
 
+from segtrack_ros.recordings.capture import SECOND
+
 
 @dataclass
 class Stream:
@@ -13,8 +15,13 @@ class Stream:
     count: int = 0
     last_arrival: float = 0.0
     stamps: deque[int] = field(default_factory=lambda: deque(maxlen=32))
+    _unstamped: bool = False
 
-    def note(self, stamp: int, now: float) -> None:
+    def note(self, stamp: int, now: float) -> int:
+        """Returns the stamp to go by. Some drivers leave them all at zero; the time of arrival then stands in."""
+        was_unstamped, self._unstamped = self._unstamped, stamp <= 0
+        stamp = round(now * SECOND) if was_unstamped and self._unstamped else max(stamp, 0)
         self.count += 1
         self.last_arrival = now
         self.stamps.append(stamp)
+        return stamp

@@ -1,12 +1,12 @@
 """Matching left images with their partners by stamp."""
 
 from collections import deque
-from typing import Any
+from typing import Any, NamedTuple
 
 from message_filters import ApproximateTimeSynchronizer, SimpleFilter
+from std_msgs.msg import Header
 
 from segtrack_ros.recordings.capture import SECOND
-from segtrack_ros.recordings.image_message import nanoseconds
 
 LEFT, PARTNER = 0, 1
 
@@ -15,6 +15,14 @@ _SLOP_BEFORE_RATE_IS_KNOWN = 0.006
 _SHARE_OF_PERIOD = 0.4
 _SLOP_DRIFT = 0.15
 _LEAST_SLOP = 1e-6  # a slop of 0 does not even match equal stamps
+
+
+class _Stamped(NamedTuple):
+    """A message under the stamp that the node goes by, which need not be its own."""
+
+    header: Header
+    stamp: int
+    message: Any
 
 
 class Synchroniser:
@@ -30,12 +38,11 @@ class Synchroniser:
         self._last_stamps: list[int | None] = [None, None]
         self._gaps: tuple[deque[int], deque[int]] = (deque(maxlen=16), deque(maxlen=16))
         self._inputs: list[SimpleFilter] = []
-        self._pairs: list[tuple[Any, Any]] = []
+        self._pairs: list[tuple[int, Any]] = []
 
-    def add(self, side: int, message: Any, tolerance: float) -> list[tuple[Any, Any]]:
-        """Returns the pairs, left first, that this message completes."""
-        stamp, last = nanoseconds(message.header.stamp), self._last_stamps[side]
-        self._last_stamps[side] = stamp
+    def add(self, side: int, stamp: int, message: Any, tolerance: float) -> list[tuple[int, Any]]:
+        """Returns the pairs that this message completes: the left image's stamp, and its partner."""
+        last, self._last_stamps[side] = self._last_stamps[side], stamp
         went_back = last is not None and stamp < last
         if went_back:
             self._unmatched[side].clear()
@@ -44,8 +51,10 @@ class Synchroniser:
         slop = self._safe_slop(tolerance)
         if went_back or self.slop > max(tolerance, _LEAST_SLOP) or abs(slop - self.slop) > _SLOP_DRIFT * slop:
             self._rebuild(slop)
-        self._unmatched[side].append(message)
-        self._inputs[side].signalMessage(message)
+        stamped = _Stamped(Header(), stamp, message)
+        stamped.header.stamp.sec, stamped.header.stamp.nanosec = divmod(stamp, SECOND)
+        self._unmatched[side].append(stamped)
+        self._inputs[side].signalMessage(stamped)
         pairs, self._pairs = self._pairs, []
         return pairs
 
@@ -64,9 +73,9 @@ class Synchroniser:
             for message in list(self._unmatched[side]):
                 self._inputs[side].signalMessage(message)
 
-    def _on_pair(self, *pair: Any) -> None:
+    def _on_pair(self, *pair: _Stamped) -> None:
         """Runs under the synchronizer's lock, which an exception would leave held: so it only takes note."""
-        self._pairs.append((pair[LEFT], pair[PARTNER]))
+        self._pairs.append((pair[LEFT].stamp, pair[PARTNER].message))
         for unmatched, message in zip(self._unmatched, pair, strict=True):
             if any(candidate is message for candidate in unmatched):
                 while unmatched.popleft() is not message:

@@ -12,6 +12,7 @@ from typing import Any
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.parameter import Parameter
 
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.tracker import Tracker
@@ -33,13 +34,15 @@ class TrackerNode(LifecycleNode):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("segtrack", **options)
+        about = "Reports the topic of the left images, for tools that mark objects. To change the topic, remap it."
+        self.declare_parameter("left_topic", "", ParameterDescriptor(description=about), ignore_override=True)
         self.parameters = Parameters(self)
         for name in self.parameters.unknown:
             close = difflib.get_close_matches(name, self.parameters.names, n=1)
             self.get_logger().warning(
                 f"Unknown parameter {name!r}" + (f"; did you mean {close[0]!r}?" if close else "")
             )
-        self._notices = Notices(lambda text: self.get_logger().warning(text))
+        self.notices = Notices(lambda text: self.get_logger().warning(text))
         self._configured: tuple[Targets, Outputs] | None = None
         self._worker: Worker | None = None
         self._target_services: Services | None = None
@@ -64,11 +67,11 @@ class TrackerNode(LifecycleNode):
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
         assert self._configured is not None
         outcome, clock, parts = super().on_activate(state), self.get_clock(), self._active_parts
-        self._worker = Worker(*self._configured, self.parameters, self._notices, lambda: clock.now().nanoseconds)
+        self._worker = Worker(*self._configured, self.parameters, self.notices, lambda: clock.now().nanoseconds)
         parts.callback(self._worker.close)
-        inputs = Inputs(self, self.parameters, self._notices, self._worker.deliver)
+        inputs = Inputs(self, self.parameters, self.notices, self._worker.deliver)
         parts.callback(inputs.close)
-        diagnostics = Diagnostics(self, inputs, self._worker, self._notices)
+        diagnostics = Diagnostics(self, inputs, self._worker, self.notices)
         parts.callback(diagnostics.close)
 
         def tick() -> None:
@@ -78,7 +81,7 @@ class TrackerNode(LifecycleNode):
         # Not the ROS clock, which stands still without /clock and while a bag is paused.
         parts.callback(self.destroy_timer, self.create_timer(TICK, tick, clock=Clock(clock_type=ClockType.STEADY_TIME)))
         topics = [subscription.stream.topic for subscription in inputs.subscriptions.values()]
-        self._show_left_topic(inputs.subscriptions["left"].stream.topic)
+        self.set_parameters([Parameter("left_topic", value=inputs.subscriptions["left"].stream.topic)])
         self.get_logger().info(f"Ready. Listening to {', '.join(topics)}")
         return outcome
 
@@ -105,21 +108,12 @@ class TrackerNode(LifecycleNode):
         marks = initial_marks(settings)
         if config.needs_network:
             folder = Path(settings.weights_folder).expanduser() if settings.weights_folder else None
-            network = load_network(folder, settings.provider)
+            network = load_network(folder, settings.provider, config.threads)
         tracker = Tracker(config=config, network=network)
-        decoder = CaptureDecoder(lambda: self.parameters.settings, self._notices.report)
-        targets = Targets(tracker, decoder.decode, self._notices.report)
+        decoder = CaptureDecoder(lambda: self.parameters.settings, self.notices.report)
+        targets = Targets(tracker, decoder.decode, self.notices.report)
         for mark in marks:
             targets.add(Request(mark), newest_stamp=0)
         self.get_logger().info("Loading the tracker. The first start compiles it, which takes a while")
         tracker.warm_up()
         return targets
-
-    def _show_left_topic(self, topic: str) -> None:
-        """For tools that mark objects, which then need no remapping of their own."""
-        description = "The topic that left images come from. It reports, and setting it has no effect: remap instead."
-        if self.has_parameter("left_topic"):
-            self.undeclare_parameter("left_topic")
-        self.declare_parameter(
-            "left_topic", topic, ParameterDescriptor(description=description, dynamic_typing=True), True
-        )

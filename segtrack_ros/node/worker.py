@@ -28,7 +28,7 @@ class Worker:
         """`clock` gives ROS time in nanoseconds."""
         self.targets = targets
         self.inbox = Inbox(parameters.settings.every_frame)
-        self.progress = Progress()
+        self.progress = Progress(objects=targets.tracker.result.objects if targets.tracker.result else ())
         self._outputs, self._parameters, self._notices, self._clock = outputs, parameters, notices, clock
         self._last_step = -_IDLE_PERIOD
         self._thread = threading.Thread(target=self._run, name="tracking", daemon=True)
@@ -75,9 +75,10 @@ class Worker:
                 job()
 
     def _receive(self, captures: list[Capture]) -> None:
-        settings = self._parameters.settings
+        settings, history = self._parameters.settings, self.targets.history
         for capture in captures:
-            self.targets.history.append(capture, settings.history_seconds, settings.history_megabytes * MEGABYTE)
+            history.append(capture, settings.history_seconds, settings.history_megabytes * MEGABYTE)
+        self.progress.history_span, self.progress.history_bytes = history.span, history.nbytes
         if captures and (self.targets or time.monotonic() - self._last_step > _IDLE_PERIOD or self._outputs.wanted()):
             self.progress.skipped += len(captures) - 1
             self._advance()

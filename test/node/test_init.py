@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 import pytest
-from segtrack_ros.msg import Box as BoxMessage
 
 from benchmarks.node_client import SECOND, header, image, overlap
 from benchmarks.node_process import wait_until
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.limits import MAX_OBJECTS
+from segtrack_ros.msg import Box as BoxMessage
 
 
 def box_of(shot):

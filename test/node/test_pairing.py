@@ -4,9 +4,8 @@ import random
 
 from hypothesis import given
 from hypothesis import strategies as st
-from sensor_msgs.msg import Image
 
-from benchmarks.node_client import PERIOD, SECOND, header
+from benchmarks.node_client import PERIOD, SECOND
 from segtrack_ros.node.capture import Capture
 from segtrack_ros.node.pairing import Pairing
 from segtrack_ros.node.synchroniser import LEFT, PARTNER, Synchroniser
@@ -48,10 +47,11 @@ def test_left_images_go_on_at_once_until_a_pair_forms_in_time():
 
 def instants_paired(synchroniser, arrivals):
     """Of (side, instant, stamp) in order of arrival."""
+    instant_of = {stamp: instant for side, instant, stamp in arrivals if side == LEFT}
     return [
-        (left.width, right.width)
+        (instant_of[left_stamp], right)
         for side, instant, stamp in arrivals
-        for left, right in synchroniser.add(side, Image(header=header(stamp), width=instant), 0.02)
+        for left_stamp, right in synchroniser.add(side, int(stamp), instant, 0.02)
     ]
 
 
@@ -77,5 +77,5 @@ def test_a_long_tail_without_right_images_does_not_block_the_next_pass():
 
 def test_a_tolerance_of_zero_pairs_equal_stamps():
     synchroniser = Synchroniser()
-    synchroniser.add(LEFT, Image(header=header(SECOND)), 0.0)
-    assert len(synchroniser.add(PARTNER, Image(header=header(SECOND)), 0.0)) == 1
+    synchroniser.add(LEFT, SECOND, "left", 0.0)
+    assert synchroniser.add(PARTNER, SECOND, "right", 0.0) == [(SECOND, "right")]

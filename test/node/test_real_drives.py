@@ -5,9 +5,9 @@ from itertools import islice
 
 import cv2
 import numpy as np
-from segtrack_ros.msg import Box
 
 from benchmarks.node_client import SECOND, header, image, overlap
+from segtrack_ros.msg import Box
 from segtrack_ros.node.outputs import MESSAGES
 from segtrack_ros.recordings.calibration_files import read_stereo_calibration
 from segtrack_ros.recordings.sequences import open_sequence

@@ -55,6 +55,20 @@ def test_stamps_that_never_match_are_reported_with_their_offset(restart, shots):
     assert rig.values("input")["paired"] == "0"
 
 
+@pytest.mark.parametrize("stamp", [0, -SECOND])
+def test_unstamped_images_are_paired_by_arrival(restart, shots, stamp):
+    rig = restart(sync_timeout=0.25)
+
+    def send_one():
+        rig.send(shots[0].frame, stamp)
+        time.sleep(0.03)
+        return int(rig.values("input").get("paired", 0)) > 5
+
+    wait_until(send_one, "pairs")
+    assert list(rig.received["mask"]) == [stamp]
+    assert float(rig.values("tracking")["history (s)"]) > 0.1
+
+
 def test_tracking_goes_on_without_the_right_camera_and_takes_it_up_again(restart, shots):
     rig = restart()
     rig.calibrate(shots[0].frame)
