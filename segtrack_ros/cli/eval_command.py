@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from segtrack_ros.core.errors import InputError
 
 if TYPE_CHECKING:
-    from segtrack_ros.core.config import TrackerConfig
     from segtrack_ros.evaluation.clip import Clip
     from segtrack_ros.evaluation.followers import Contender
 
@@ -107,23 +106,13 @@ def _others(clips: "list[Clip]", pool: "list[Clip]") -> "list[Clip]":
 
 
 def _contenders(args: argparse.Namespace) -> "list[Contender]":
+    from segtrack_ros.cli.track_settings import read_settings
     from segtrack_ros.evaluation.followers import Contender
 
-    config = _config(args)
+    config = read_settings(args.config, args.preset)[1].updated(dict(map(parse_assignment, args.set)))
     seeds = args.seeds or [config.seed]
     contenders = [Contender("segtrack", config.updated({"seed": seed}), args.weights) for seed in seeds]
     return [*contenders, Contender.csrt(config.threads)] if args.csrt else contenders
-
-
-def _config(args: argparse.Namespace) -> "TrackerConfig":
-    from segtrack_ros.core.config import TrackerConfig
-
-    config = TrackerConfig.preset(args.preset or "default")
-    if args.config:
-        from segtrack_ros.recordings.config_file import read_config
-
-        config = read_config(args.config, config)
-    return config.updated(dict(map(parse_assignment, args.set)))
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:

@@ -60,7 +60,7 @@ class TrackerFollower:
     turn = nullcontext
 
     def __init__(self, contender: Contender) -> None:
-        self._tracker = Tracker(contender.config, network=_warmed_up_network(contender))
+        self._tracker = ready_tracker(contender)
         self.times = Times()
 
     def start(self, frame: Frame, mark: Mark, box: Box) -> TrackResult:
@@ -74,9 +74,13 @@ class TrackerFollower:
         return result
 
 
+def ready_tracker(contender: Contender) -> Tracker:
+    """A new tracker whose kernels are compiled, so that no frame's time includes that."""
+    return Tracker(contender.config, network=_warmed_up_network(contender))
+
+
 @cache
 def _warmed_up_network(contender: Contender) -> Any:
-    """Compile the configuration's kernels before anything is timed; returns its network, if it has one."""
     config = contender.config
     network = load_network(contender.weights, threads=config.threads, download=True) if config.needs_network else None
     Tracker(config, network=network).warm_up()

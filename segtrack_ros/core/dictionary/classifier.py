@@ -5,7 +5,7 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 
 _RIDGE = 3e-4
-_MIN_RATE = 0.01
+_MIN_RATE = 0.003
 _FIRST_STEPS, _STEPS = 40, 4
 
 

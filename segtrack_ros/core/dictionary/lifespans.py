@@ -1,14 +1,12 @@
 """Algorithm 1, over three spans of frames. Arrays hold one template a row: the slides' D and Y transposed."""
 
-import math
 from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.dictionary.coding import STEPS, descend
-from segtrack_ros.core.jit import kernel
+from segtrack_ros.core.dictionary.coding import update_atoms
 
 PRIOR = 1.0  # the starting templates count as this many samples each, which keeps the sum of c c' invertible
 _BLOCK_GROWTH = 2**0.25
@@ -25,7 +23,7 @@ class LongDictionary:
     def learn(self, samples: Array) -> Array:
         """Learn one frame's M x L float32 samples, and return the M x K codes that they were given."""
         codes = np.empty((len(samples), len(self.atoms)), np.float32)
-        _learn(samples, self._sparsity, self.atoms, self._inverse, self._products, codes)
+        update_atoms(samples, self._sparsity, self.atoms, self._inverse, self._products, codes)
         return codes
 
     def _restart(self, atoms: Array, weight: float) -> None:
@@ -83,56 +81,3 @@ class MiddleDictionary(LongDictionary):
 
 
 DICTIONARIES = {"short": ShortDictionary, "middle": MiddleDictionary, "long": LongDictionary}
-
-
-@kernel
-def _learn(samples: Array, sparsity: float, atoms: Array, inverse: Array, products: Array, codes: Array) -> None:
-    count, length = atoms.shape
-    gram, matches, gain = np.empty((count, count), np.float32), np.empty(count, np.float32), np.empty(count)
-    for n in range(len(samples)):
-        sample, code = samples[n], codes[n]
-        for i in range(count):
-            matches[i] = _dot(atoms[i], sample)
-            for j in range(i + 1):
-                gram[i, j] = gram[j, i] = _dot(atoms[i], atoms[j])
-        descend(gram, matches, sparsity, STEPS, code)
-
-        divisor = 1.0
-        for i in range(count):
-            gain[i] = 0
-            for j in range(count):
-                gain[i] += inverse[i, j] * code[j]
-            divisor += gain[i] * code[i]
-        for i in range(count):
-            for j in range(count):
-                inverse[i, j] -= gain[i] * gain[j] / divisor
-            for index in range(length):
-                products[i, index] += code[i] * sample[index]
-        _solve_atoms(inverse, products, atoms)
-
-
-@kernel
-def _solve_atoms(inverse: Array, products: Array, atoms: Array) -> None:
-    """D = Y C, scaled to unit norm. The slides print the factors the other way round."""
-    count, length = atoms.shape
-    atom = np.empty(length)
-    for i in range(count):
-        atom[:] = 0
-        for j in range(count):
-            factor = inverse[i, j]
-            for index in range(length):
-                atom[index] += factor * products[j, index]
-        energy = 1e-20
-        for index in range(length):
-            energy += atom[index] * atom[index]
-        scale = 1 / math.sqrt(energy)
-        for index in range(length):
-            atoms[i, index] = atom[index] * scale
-
-
-@kernel
-def _dot(first: Array, second: Array) -> float:
-    total = np.float32(0)
-    for index in range(len(first)):
-        total += first[index] * second[index]
-    return float(total)

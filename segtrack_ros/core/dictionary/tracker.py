@@ -15,7 +15,7 @@ from segtrack_ros.core.dictionary.settings import DictionarySettings
 
 _FRAME_SECONDS = 1 / 30
 _MAX_SPREAD = 2.5
-_SHAPE_NOISE = np.array([0.012, 0.004, 0.015, 0.002])  # of size, aspect, rotation and skew in one frame
+_SHAPE_NOISE = np.array([0.009, 0.002, 0.012, 0.001])  # of size, aspect, rotation and skew in one frame
 _LAYERS = ((0.5, 1.0), (0.25, 0.25), (0.25, 0.1))  # share of the particles, and of the motion's deviation
 _MOMENTUM = 0.5
 _MIN_SIDE = 4
