@@ -23,6 +23,7 @@ from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.result import TrackResult
 from segtrack_ros.core.tracker import Tracker
+from segtrack_ros.node.settings import NodeSettings
 from segtrack_ros.recordings import result_folder
 from segtrack_ros.recordings.background import read_ahead, write_behind
 from segtrack_ros.recordings.capture import RecordedFrame, Topics
@@ -87,7 +88,7 @@ class _Run:
         """Bad marks are refused before the slow start, and a selection is not drawn for a start that fails."""
         frame, config = self._first.frame, self._settings.config
         marks = [] if self._args.select else given_marks(self._args, frame.size)
-        tracker = ready_tracker(config, self._settings.weights_folder)
+        tracker = ready_tracker(config, self._settings.node)
         return marks or selected_marks(frame, config, self._rectifies), tracker
 
     def _prepared(self, recorded: RecordedFrame) -> tuple[RecordedFrame, Rectifier | None, Frame]:
@@ -114,7 +115,7 @@ class _Run:
             "start": self._args.start,
             "boxes": [list(box) for box in self._args.box or ()],
             "rectified": self._rectifies,
-            "settings": {"preset": self._settings.preset, **settings},
+            "settings": {"preset": self._settings.node.preset, **settings},
         }
         text = yaml.safe_dump(description, sort_keys=False, allow_unicode=True, encoding="utf-8")
         write_whole(self._args.out / result_folder.RUN, text)
@@ -126,13 +127,15 @@ class _Run:
             print(f"segtrack: warning: {line}", file=sys.stderr)
 
 
-def ready_tracker(config: TrackerConfig, weights_folder: Path | None = None) -> Tracker:
-    """With its code compiled, so that no frame's time includes that."""
+def ready_tracker(config: TrackerConfig, node: NodeSettings | None = None) -> Tracker:
+    """With its code compiled, so that no frame's time includes that. `node` says where and how a network runs."""
     network = None
     if config.needs_network:
         from segtrack_ros.deep import load_network
 
-        network = load_network(weights_folder, threads=config.threads, download=True)
+        node = node or NodeSettings()
+        folder = Path(node.weights_folder).expanduser() if node.weights_folder else None
+        network = load_network(folder, node.provider, config.threads, download=True)
     tracker = Tracker(config, network)
     notice = threading.Timer(_COMPILING_AFTER, print, ["compiling the tracker; later runs start at once"])
     notice.start()

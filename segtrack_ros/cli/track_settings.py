@@ -17,12 +17,11 @@ _OF_EVERY_NODE = ("use_sim_time", "start_type_description_service", "qos_overrid
 
 @dataclass(frozen=True)
 class RunSettings:
-    preset: str
+    node: NodeSettings
     config: TrackerConfig
     rectify: str  # auto, yes or no
     baseline: float
     mono: bool
-    weights_folder: Path | None
 
 
 def read_settings(file: Path | None, preset: str | None) -> tuple[NodeSettings, TrackerConfig]:
@@ -36,12 +35,11 @@ def run_settings(args: argparse.Namespace) -> RunSettings:
     node, config = _checked(given, args.config, args.preset)
     names_depth = args.right or args.right_topic or args.depth or args.depth_topic
     return RunSettings(
-        preset=node.preset,
+        node=node,
         config=config,
         rectify=args.rectify or ("yes" if node.rectify else "no" if "rectify" in given else "auto"),
         baseline=args.baseline or node.baseline,
         mono=args.mono or (node.depth_source == "none" and not names_depth),
-        weights_folder=Path(node.weights_folder).expanduser() if node.weights_folder else None,
     )
 
 

@@ -1,5 +1,6 @@
 """The folder of a run's results: what is in it, and when it may be replaced."""
 
+import os
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -25,8 +26,11 @@ _CONTENTS = (
 
 def check_free(folder: Path, overwrite: bool, inputs: Collection[Path] = ()) -> list[Path]:
     """The files of an earlier result that a new one would replace. Raises InputError if it may not."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; the output must be a folder")
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir():
+        raise InputError(f"{existing} is a file; the output must be a folder")
+    if not os.access(existing, os.W_OK):
+        raise InputError(f"{existing} is not writable")
     needed = {path.resolve() for path in inputs}
     earlier = [file for pattern in _CONTENTS for file in sorted(folder.glob(pattern))]
     # Repeating a run from its own selection keeps that file.
