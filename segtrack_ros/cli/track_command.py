@@ -72,7 +72,7 @@ def _add_output(add: Callable[..., Any]) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for masks/ and tracks.csv")
     add("--overlay", action="store_true", help="also write overlay.mp4")
     add("--posteriors", action="store_true", help="also write posteriors/, each pixel's probability of object")
-    add("--bag", action="store_true", help="also write bag/, a ROS 2 bag of the node's topics")
+    add("--bag", action="store_true", help="also write segtrack_bag/, a ROS 2 bag of the node's topics")
     add("--overwrite", action="store_true", help="replace an earlier result in DIR")
 
 

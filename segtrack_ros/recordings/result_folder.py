@@ -8,14 +8,14 @@ from pathlib import Path
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.recordings.tracks_table import HEADER
 
-MASKS, POSTERIORS, BAG = "masks", "posteriors", "bag"
+MASKS, POSTERIORS, BAG = "masks", "posteriors", "segtrack_bag"
 TRACKS, OVERLAY, RUN, SELECTION = "tracks.csv", "overlay.mp4", "run.yaml", "selection.png"
 _FRAME_FILES = "[0-9]*[0-9].png"
 # tracks.csv goes last: it is what marks the others as a result, should removing them be cut short.
 _CONTENTS = (
     f"{MASKS}/{_FRAME_FILES}",
     f"{POSTERIORS}/{_FRAME_FILES}",
-    f"{BAG}/bag.mcap",
+    f"{BAG}/{BAG}.mcap",
     f"{BAG}/metadata.yaml",
     OVERLAY,
     SELECTION,

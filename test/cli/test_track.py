@@ -96,7 +96,7 @@ def test_stereo_folders_give_masks_positions_and_every_output(track, scene):
         assert float(row["pos_z"]) == pytest.approx(scene.shots[-1].positions[int(row["id"])][2], rel=0.1)
     assert f"object 2: {FRAMES} tracked, 0 occluded, 0 lost" in done.out
     assert open_sequence(done.folder / "overlay.mp4").count == len(list(done.folder.glob("posteriors/*"))) == FRAMES
-    assert (done.folder / "bag/metadata.yaml").exists()
+    assert (done.folder / "segtrack_bag/metadata.yaml").exists()
     assert (done.run["format"], done.run["complete"], done.run["rectified"]) == (1, True, False)
 
 
@@ -222,4 +222,4 @@ def test_an_interrupted_run_leaves_its_finished_frames_readable(track, monkeypat
     assert (done.status, done.errors, list(done.masks)) == (130, ["segtrack: interrupted"], [0, 1, 2, 3])
     assert (len(done.rows), done.run["complete"]) == (8, False)
     assert len(list(open_sequence(done.folder / "overlay.mp4").images())) == 4
-    assert (done.folder / "bag/metadata.yaml").exists()
+    assert (done.folder / "segtrack_bag/metadata.yaml").exists()

@@ -88,7 +88,7 @@ def check_topics(topics):
 
 def test_the_bag_has_the_nodes_topics_at_the_times_of_the_original(tmp_path, write):
     write([0], bag=True)
-    with AnyReader([tmp_path / "bag"]) as reader:
+    with AnyReader([tmp_path / "segtrack_bag"]) as reader:
         check_topics({link.topic: reader.deserialize(data, link.msgtype) for link, _, data in reader.messages()})
         assert {logged for _, logged, _ in reader.messages()} == {STAMP + 1000}
 
@@ -101,7 +101,7 @@ def test_rclpy_reads_the_bag_with_the_generated_types(tmp_path, write):
         return getattr(pytest.importorskip(f"{package}.msg"), name)
 
     write([0], bag=True)
-    with Reader(tmp_path / "bag") as reader:
+    with Reader(tmp_path / "segtrack_bag") as reader:
         check_topics({link.topic: deserialize(data, generated(link.msgtype)) for link, _, data in reader.messages()})
 
 
@@ -132,7 +132,7 @@ def test_the_bag_is_closed_before_the_disk_is_full(tmp_path, write, monkeypatch)
     with pytest.raises(OSError) as failure:
         write(range(50), bag=True)
     assert failure.value.errno == errno.ENOSPC
-    with Reader(tmp_path / "bag") as reader:
+    with Reader(tmp_path / "segtrack_bag") as reader:
         assert reader.topics["/segtrack/objects"].msgcount >= len(rows(tmp_path)) // 2 > 2
 
 
@@ -141,7 +141,7 @@ def test_an_earlier_result_goes_only_when_asked_and_then_all_of_it(tmp_path, wri
     (tmp_path / "masks/notes.txt").write_text("mine")
     with pytest.raises(InputError, match="--overwrite"):
         result_folder.clear(tmp_path, overwrite=False)
-    for needed in ("masks/00001.png", "masks", "bag", "overlay.mp4"):
+    for needed in ("masks/00001.png", "masks", "segtrack_bag", "overlay.mp4"):
         with pytest.raises(InputError, match="is an input of this run"):
             result_folder.clear(tmp_path, overwrite=True, inputs=[tmp_path / needed])
     result_folder.clear(tmp_path, overwrite=True)
