@@ -65,14 +65,179 @@
     ## A box X,Y,W,H that marks an object in the first frame.
     # initial_box: ""
 
+    ## The whole tracker, or the dictionaries alone. (segmentation, dictionary)
+    # method: "segmentation"
+
     ## Seed of all random choices. (0 to 2147483647)
     # seed: 0
 
     ## Threads that the tracker and its libraries may use. (1 to 64)
     # threads: 2
 
+    ## The window has this many pixels squared. Higher is finer and slower. (64 to 1024)
+    # window.side: 272
+
+    ## Surround on each side, as a share of the object's mean side. (0.05 to 4)
+    # window.margin: 0.3
+
+    ## Segment the whole image instead of a window.
+    # window.whole_image: false
+
+    ## Dense inverse search, or the paper's far slower TV-L1. (dis, tvl1)
+    # flow.method: "dis"
+
+    ## Side of a flow patch, in half-size window pixels. (4 to 12)
+    # flow.patch: 8
+
+    ## Step between flow patches. Lower is finer and slower. (1 to 4)
+    # flow.stride: 4
+
+    ## Gradient steps for each flow patch. (1 to 100)
+    # flow.descent: 12
+
+    ## Variational refinements of the flow. Higher is smoother and slower. (0 to 20)
+    # flow.refinements: 3
+
+    ## Grid interval g, in window pixels. (3 to 64)
+    # superpixels.spacing: 7
+
+    ## Weight w_S of position against colour. Higher is more regular. (1 to 200)
+    # superpixels.compactness: 12.0
+
+    ## SLIC iterations a frame, from the tracked seeds. (1 to 20)
+    # superpixels.iterations: 1
+
+    ## Lambda. Higher gives smoother, less certain models. (1e-05 to 1)
+    # learner.regularisation: 0.0003
+
+    ## Most import vectors of a view. (2 to 512)
+    # learner.import_vectors: 48
+
+    ## Candidates for import vectors in each update. (1 to 512)
+    # learner.candidates: 16
+
+    ## Most import vectors added in one step. (1 to 64)
+    # learner.additions: 6
+
+    ## New training vectors a frame. (8 to 4096)
+    # learner.samples: 160
+
+    ## Least posterior of a superpixel that becomes training data. (0.5 to 0.9999)
+    # learner.confidence: 0.8
+
+    ## Which training vectors go: by chance, or by Cook's distance. (random, cook)
+    # learner.forget: "random"
+
+    ## Classify each frame again after learning from it, as the paper does.
+    # learner.reclassify: false
+
+    ## Update the models on each frame.
+    # learner.incremental: true
+
+    ## Exponent of the view of RGB, HSV and Lab; 0 leaves it out. (0 to 10)
+    # views.colour: 0.4
+
+    ## Exponent of the view of colour and place within the object; 0 leaves it out. (0 to 10)
+    # views.layout: 0.3
+
+    ## Exponent of the view of optical flow; 0 leaves it out. (0 to 10)
+    # views.motion: 0.4
+
+    ## Exponent of the view of disparity; 0 leaves it out. (0 to 10)
+    # views.depth: 0.8
+
+    ## Exponent of the view of position in the image; 0 leaves it out. (0 to 10)
+    # views.position: 0.0
+
+    ## Weight w of the previous posterior, carried by the flow. (0 to 10)
+    # prior.flow: 0.1
+
+    ## How much of w is lost where the flow joins unlike colours. (0 to 10)
+    # prior.mismatch: 0.1
+
+    ## Weight of the labels of like colours nearby in the previous frame. (0 to 10)
+    # prior.votes: 0.3
+
+    ## Penalty for distance from the carried mask: the soft part of P_B. (0 to 100)
+    # prior.distance: 0.5
+
+    ## Penalty for lying outside the expected box. (0 to 100)
+    # prior.outside: 0.5
+
+    ## Added to every superpixel's log-odds. Higher gives larger masks. (-10 to 10)
+    # prior.bias: -0.3
+
     ## Weight of the border term. Higher gives smoother masks. (0 to 100)
-    # crf.spatial: 1.0
+    # crf.spatial: 0.5
 
     ## Weight of the temporal term. Higher keeps labels longer. (0 to 100)
-    # crf.temporal: 0.5
+    # crf.temporal: 0.1
+
+    ## Relative colour difference that halves a border's cost; 0 for none. (0 to 100)
+    # crf.contrast: 0.5
+
+    ## Decide each pixel, instead of each superpixel.
+    # pixels.refine: true
+
+    ## Weight of the pixel's superpixel. (-10 to 10)
+    # pixels.superpixel: 0.3
+
+    ## Weight of the pixel's previous posterior. (-10 to 10)
+    # pixels.flow: 0.1
+
+    ## How much of that is lost where the flow joins unlike colours. (-10 to 10)
+    # pixels.mismatch: 0.1
+
+    ## Weight of like colours nearby in the previous frame. (-10 to 10)
+    # pixels.votes: 0.4
+
+    ## Penalty for a pixel that is not at the object's depth. (-10 to 10)
+    # pixels.depth: 0.5
+
+    ## Weight of the pixel's own colour. (-10 to 10)
+    # pixels.palette: 0.4
+
+    ## Added to every pixel's log-odds. Higher gives larger masks. (-10 to 10)
+    # pixels.bias: -0.3
+
+    ## Weight of the pixel's own evidence when it is smoothed. (-10 to 10)
+    # pixels.own: 0.5
+
+    ## Weight of its neighbours of like colour. Higher is smoother. (-10 to 10)
+    # pixels.neighbours: 0.7
+
+    ## Seconds that an object stays occluded before it is lost. (0 to 600)
+    # recovery.patience: 1.5
+
+    ## Weight of each new frame in the filter. Higher adapts sooner and drifts sooner. (0 to 1)
+    # correlation.learning_rate: 0.015
+
+    ## The same for the filters that measure scale and aspect ratio. (0 to 1)
+    # correlation.size_learning_rate: 0.025
+
+    ## Share of a measured change of aspect ratio that is applied. 0 keeps the ratio. (0 to 1)
+    # correlation.aspect_gain: 0.5
+
+    ## The dictionaries to learn. With none, the templates are fixed. (short, middle, long)
+    # dictionary.lifespans: ["short", "middle", "long"]
+
+    ## Templates in each dictionary. More hold more poses. (1 to 64)
+    # dictionary.atoms: 8
+
+    ## Patches learned from each frame. (1 to 64)
+    # dictionary.samples: 4
+
+    ## Weight of the L1 term. Higher uses fewer templates. (0 to 0.5)
+    # dictionary.sparsity: 0.05
+
+    ## Particles weighed in each frame (dictionary preset). (20 to 10000)
+    # dictionary.particles: 400
+
+    ## Weight of the reconstruction error in the likelihood (dictionary preset). (0 to 1000)
+    # dictionary.generative: 20.0
+
+    ## Weight of the classifier's score in the likelihood (dictionary preset). (0 to 1000)
+    # dictionary.discriminative: 30.0
+
+    ## Deviation of the object's step in 1/30 s, in object sizes (dictionary preset). (0.01 to 2)
+    # dictionary.motion: 0.2

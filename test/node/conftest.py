@@ -110,9 +110,9 @@ class Rig(Client):
         return self.play(shots, send=send)
 
     def follows(self, masks, shots):
-        """Whether these masks are on the object. How well is for the tracker's own tests."""
+        """Whether these masks end on the object, as a mask that stood still for two frames would not."""
         scores = [overlap(mask, shot.labels) for mask, shot in zip(masks, shots, strict=True)]
-        assert sum(scores) / len(scores) > 0.5, scores
+        assert scores[-1] > 0.75, scores
         return True
 
     def says(self, part, *texts):

@@ -10,7 +10,7 @@ MILLISECOND = 10**6
 def stream(topic, offset_ms=0, last_arrival=10.0):
     made = Stream(topic, publishers=1)
     for index in range(20):
-        made.note((index * 100 + offset_ms) * MILLISECOND, last_arrival)
+        made.note((100_000 + index * 100 + offset_ms) * MILLISECOND, last_arrival)
     return made
 
 
