@@ -31,10 +31,18 @@ class Weights:
 
 WEIGHTS = {
     Bounds.BOX: Weights(
-        -0.2, 0.7, 0.95, 0.2, 0.45, 0.4, 0.1, 0.85, 0.35, 0.55, box_shape=2.1, tightness=0.5, detached=0.2
+        start=-0.6, inside=0.7, walled_off=0.75, unlike_background=0.2, only_inside=0.3,
+        bias=0.55, first_guess=0.15, neighbours=0.75, alike=0.35, alike_nearby=0.6,
+        box_shape=2.0, tightness=0.6, detached=0.1,
     ),
-    Bounds.LOOP: Weights(-0.9, 1.5, 1.0, 0.8, 0.0, -0.15, 0.4, 0.65, 0.2, 0.5, joined_to_stroke=0.8, like_stroke=0.75),
+    Bounds.LOOP: Weights(
+        start=-0.9, inside=1.6, walled_off=0.65, unlike_background=0.75, only_inside=0.0,
+        bias=-0.15, first_guess=0.45, neighbours=0.8, alike=0.25, alike_nearby=0.7,
+        joined_to_stroke=0.85, like_stroke=0.65,
+    ),
     Bounds.OPEN: Weights(
-        -3.5, 0.2, 0.5, 0.5, 0.0, -0.8, 0.35, 0.6, 0.2, 0.5, joined_to_stroke=0.9, like_stroke=0.6, near_stroke=1.0
+        start=-4.1, inside=0.25, walled_off=0.55, unlike_background=0.6, only_inside=0.0,
+        bias=-0.5, first_guess=0.5, neighbours=0.8, alike=0.15, alike_nearby=0.65,
+        joined_to_stroke=0.95, like_stroke=0.45, near_stroke=1.0,
     ),
-}
+}  # fmt: skip

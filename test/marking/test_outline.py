@@ -1,0 +1,115 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from segtrack_ros.core.box import Box
+from segtrack_ros.core.errors import InputError
+from segtrack_ros.core.mark import Mark
+from segtrack_ros.core.outline import outline
+from segtrack_ros.demo.scene import Scene
+from segtrack_ros.evaluation.measures import jaccard
+from segtrack_ros.evaluation.strokes import generated_strokes
+from segtrack_ros.recordings.mask_files import read_annotation
+from segtrack_ros.recordings.sequences import open_sequence
+
+MARKS = {
+    "box": lambda truth: Mark(box=Box.of_mask(truth)),
+    "loose box": lambda truth: Mark(box=Box.of_mask(truth).grown(1.3)),
+    "loop": generated_strokes,
+    "stroke": lambda truth: Mark(object_strokes=generated_strokes(truth).object_strokes),
+}
+
+
+def line(shape, *points, width=3):
+    return cv2.polylines(np.zeros(shape[:2], np.uint8), [np.array(points)], False, 1, width) > 0
+
+
+@pytest.mark.parametrize("kind", MARKS)
+@pytest.mark.parametrize("is_grey", [False, True])
+def test_a_plain_object_is_outlined_closely(picture, kind, is_grey):
+    image = cv2.cvtColor(picture.image, cv2.COLOR_BGR2GRAY) if is_grey else picture.image
+    truth = picture.discs["right"]
+    assert jaccard(outline(image, MARKS[kind](truth)), truth) > 0.93
+
+
+@pytest.mark.parametrize("kind", ["box", "loop"])
+def test_the_horse_is_told_from_its_cluttered_background(kind):
+    shot = Scene()[0]
+    assert jaccard(outline(shot.frame.left, MARKS[kind](shot.labels)), shot.labels > 0) > 0.8
+
+
+def test_disparity_finds_what_colour_cannot():
+    rng = np.random.default_rng(0)
+    image = cv2.GaussianBlur(rng.integers(0, 255, (200, 200, 3), np.uint8), (0, 0), 2)
+    truth = line(image.shape, (60, 60), (60, 140), (140, 140), width=35)
+    disparity = np.where(truth, 20, 10) + rng.normal(0, 0.3, truth.shape).astype(np.float32)
+    disparity[rng.random(truth.shape) < 0.3] = np.nan
+    mark = MARKS["box"](truth)
+    assert jaccard(outline(image, mark), truth) < 0.7
+    assert jaccard(outline(image, mark, disparity), truth) > 0.85
+
+
+@pytest.mark.parametrize("value", [np.nan, 12.0])
+def test_disparity_that_says_nothing_changes_nothing(picture, value):
+    mark, disparity = MARKS["box"](picture.discs["left"]), np.full((200, 320), value, np.float32)
+    assert np.array_equal(outline(picture.image, mark, disparity), outline(picture.image, mark))
+
+
+def test_a_short_stroke_in_a_box_takes_away_its_surface_and_no_other(picture):
+    box, discs = (25, 35, 250, 120), picture.discs
+    assert jaccard(outline(picture.image, Mark(box=box)), discs["left"] | discs["right"]) > 0.9
+    corrected = Mark(box=box, background_strokes=line(picture.image.shape, (225, 120), (245, 120)))
+    assert jaccard(outline(picture.image, corrected), discs["left"]) > 0.9
+
+
+def test_a_loop_may_have_a_gap(picture):
+    shape = picture.image.shape
+    loop = line(shape, (250, 75), (185, 75), (185, 165), (285, 165), (285, 100))
+    mark = Mark(object_strokes=line(shape, (233, 120), (237, 120)), background_strokes=loop)
+    assert picture.overlap(outline(picture.image, mark), "right") > 0.93
+
+
+def test_with_nothing_to_see_the_mask_fills_much_of_the_box():
+    assert outline(np.full((100, 100), 90, np.uint8), Mark(box=(30, 20, 40, 50))).sum() > 1000
+
+
+def test_a_box_painted_over_is_refused(picture):
+    with pytest.raises(InputError, match="cover the whole box"):
+        outline(picture.image, Mark(box=(10, 10, 5, 5), background_strokes=np.ones((200, 320), bool)))
+
+
+POINTS = st.tuples(st.integers(-5, 70), st.integers(-5, 45))
+PATHS = st.none() | st.lists(POINTS, min_size=2, max_size=5)
+BOXES = st.none() | st.tuples(st.floats(-9, 60), st.floats(-9, 36), st.floats(3, 80), st.floats(3, 50))
+
+
+@given(BOXES, PATHS, PATHS, st.sampled_from([(40, 64), (40, 64, 3), (16, 900)]), st.sampled_from([1, 256]))
+def test_any_valid_mark_is_honoured_and_gives_the_same_mask_again(box, on_path, off_path, shape, shades):
+    image = np.random.default_rng(0).integers(0, shades, shape, np.uint8)
+    on, off = (line(shape, *path, width=1) if path else np.zeros(shape[:2], bool) for path in (on_path, off_path))
+    mark = Mark(box=box, object_strokes=on, background_strokes=off)
+    try:
+        mark.check(*shape[1::-1])
+    except InputError:
+        assume(False)
+    with np.errstate(divide="raise", invalid="raise"):
+        mask = outline(image, mark)
+    assert mask.any()
+    assert mask[on].all()
+    assert not mask[off & ~on].any()
+    if box:
+        assert (mask & ~on).sum() == (mask & ~on)[Box(*box).slices()].sum()
+    if shades > 1 and not box:
+        assert np.array_equal(mask, outline(image, mark))
+
+
+@pytest.mark.parametrize(("kind", "least"), [("box", 0.74), ("loop", 0.78)])
+def test_first_frames_of_real_sequences(shared_data, kind, least):
+    overlaps = []
+    for folder in sorted((shared_data / "masks").iterdir())[::2]:
+        truth = read_annotation(folder / "masks" / "00000.png") > 0
+        image = next(open_sequence(folder / "video.mp4").images())
+        overlaps.append(jaccard(outline(image, MARKS[kind](truth)), truth))
+    assert np.mean(overlaps) > least

@@ -1,0 +1,128 @@
+"""`select` and `init` against the real node, with a still camera."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import cv2
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy")
+
+from benchmarks.node_client import PERIOD, SECOND, Client, image, pixels_of
+from benchmarks.node_process import NodeProcess, wait_until
+from segtrack_ros.drawing import bgr_of
+from segtrack_ros.marking.picture import MASK_COLOUR
+
+NAMESPACE = f"/marking{os.getpid()}"
+
+
+class Rig(Client):
+    """Publishes `picture` ten times a second, with stamps that run fast, and keeps the newest labels."""
+
+    def __init__(self, picture):
+        super().__init__(NAMESPACE)
+        self.picture, self.labels, self.sent, self.filming = picture, None, 0, True
+        self.listen("labels", lambda message: setattr(self, "labels", pixels_of(message)))
+        self.camera = threading.Thread(target=self._film, daemon=True)
+        self.camera.start()
+        wait_until(lambda: self.labels is not None, "labels")
+
+    def tracks(self, **ids):
+        """Wait until exactly these discs are tracked, with these ids."""
+
+        def is_so():
+            labels = self.labels
+            overlaps = [self.picture.overlap(labels == object_id, name) for name, object_id in ids.items()]
+            return set(np.unique(labels)) == {0, *ids.values()} and all(overlap > 0.7 for overlap in overlaps)
+
+        return wait_until(is_so, f"the objects {ids}")
+
+    def _film(self):
+        while self.filming:
+            self.sent += 1
+            self.publish("camera/picture", image(self.picture.image, SECOND + self.sent * 3 * PERIOD))
+            threading.Event().wait(0.1)
+
+
+@pytest.fixture(scope="module")
+def running(make_picture):
+    remap = "-r", "left/image_rect:=camera/picture"
+    with NodeProcess(NAMESPACE, *remap, depth_source="none", history_seconds=0.3) as process:
+        process.ready()
+        with Rig(make_picture()) as rig:
+            rig.process = process
+            yield rig
+            rig.filming = False
+            rig.camera.join()
+
+
+@pytest.fixture
+def rig(running):
+    assert running.reset().success
+    running.tracks()
+    return running
+
+
+def tool(name, *arguments):
+    return [sys.executable, "-m", f"segtrack_ros.node.{name}_tool", "--node", f"{NAMESPACE}/segtrack", *arguments]
+
+
+def run(*command, **environment):
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, timeout=300)
+
+
+def test_select_adds_corrects_and_removes_objects(rig, desktop):
+    desktop.start(*tool("select"))
+    desktop.box("left")
+    desktop.sees(MASK_COLOUR, "left")
+    frozen_at = rig.sent
+    wait_until(lambda: rig.sent > frozen_at + 10, "the node to forget the frozen frame")
+    desktop.keys("Return")
+    rig.process.logged("learned on the image that was sent")
+    assert rig.tracks(left=1)
+    desktop.sees(bgr_of(1), "left")
+
+    desktop.keys("Tab")
+    desktop.box("right")
+    desktop.keys("Return")
+    assert rig.tracks(right=1)
+    desktop.sees(bgr_of(1), "right")
+    desktop.box("left")
+    desktop.keys("Return")
+    desktop.sees(bgr_of(2), "left")
+    desktop.keys("Tab", "Delete")
+    assert rig.tracks(left=2)
+    desktop.keys("q")
+    status, output = desktop.ended()
+    assert status == 0, output
+
+
+def test_init_takes_a_box_and_then_a_plain_mask_as_a_second_object(rig, tmp_path):
+    assert "object 1" in run(*tool("init", "--box", "30,40,60,70")).stdout
+    cv2.imwrite(str(tmp_path / "mask.png"), rig.picture.discs["right"] * np.uint8(255))
+    assert "object 2" in run(*tool("init", "--mask", tmp_path / "mask.png")).stdout
+    assert rig.tracks(left=1, right=2)
+
+
+def test_init_takes_strokes_and_an_id(rig, tmp_path):
+    cv2.imwrite(str(tmp_path / "on.png"), cv2.line(np.zeros((200, 320), np.uint8), (60, 50), (60, 100), 255, 4))
+    assert run(*tool("init", "--strokes", tmp_path / "on.png", "--id", "7")).returncode == 0
+    assert rig.tracks(left=7)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("init", "--box", "900,900,20,20"), "lies outside the 320x200 image"),
+        (("init", "--box", "1,1,9,9", "--node", "absent", "--timeout", "0.2"), "/absent/init"),
+        (("select",), "ros2 run segtrack_ros init"),
+    ],
+)
+def test_a_failure_names_its_cause(rig, arguments, cause):
+    failed = run(*tool(*arguments), DISPLAY="")
+    assert failed.returncode == 1
+    assert cause in failed.stderr
+    assert "Traceback" not in failed.stderr
