@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.node_camera import SceneCamera, paced
 from benchmarks.node_client import BEST_EFFORT, PERIOD, RELIABLE, SECOND, Client, image, overlap, pixels_of, stamp_of
-from benchmarks.node_process import NodeProcess, confine_to_this_machine, cpu_seconds
+from benchmarks.node_process import NodeProcess, confine_to_this_machine, cpu_seconds, use_large_image_profile
 from segtrack_ros.msg import Box
 
 FRAMES = 150
@@ -76,6 +76,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=1800, help="at least 80 are run (default: 1800)")
     seconds = parser.parse_args().seconds
     confine_to_this_machine()
+    use_large_image_profile()
     camera, calm = SceneCamera(640, 480, FRAMES, pillar_width=1.5), []
     with NodeProcess("/endurance") as process, Client(process.ready().namespace) as client:
         watcher = Watcher(client, camera)

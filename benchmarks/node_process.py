@@ -8,18 +8,26 @@ import threading
 import time
 from pathlib import Path
 
-PROFILE = Path(__file__).resolve().parent.parent / "config" / "fastdds_localhost.xml"
+from segtrack_ros.launching.transport import profile_environment
+
+CONFIG = Path(__file__).resolve().parent.parent / "config"
 
 
 def confine_to_this_machine():
-    """For this process and its children: localhost discovery, a domain of their own, and the large-image profile."""
+    """For this process and its children: localhost discovery, a domain of their own, and none of the user's set-up."""
     os.environ["ROS_DOMAIN_ID"] = str(30 + os.getpid() % 70)
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI"):
         os.environ.pop(name, None)
-    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] = str(PROFILE)
+    for name in ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS"):
+        os.environ.pop(name, None)
+
+
+def use_large_image_profile():
+    """As the launch files do."""
+    os.environ.update(profile_environment(CONFIG, os.environ))
 
 
 def wait_until(condition, what, timeout=60.0):

@@ -14,7 +14,13 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from benchmarks.node_camera import TOPICS, SceneCamera, paced
 from benchmarks.node_client import BEST_EFFORT, RELIABLE, Client, image, overlap, pixels_of, stamp_of
-from benchmarks.node_process import NodeProcess, confine_to_this_machine, cpu_seconds, wait_until
+from benchmarks.node_process import (
+    NodeProcess,
+    confine_to_this_machine,
+    cpu_seconds,
+    use_large_image_profile,
+    wait_until,
+)
 from segtrack_ros.core.box import Box
 from segtrack_ros.msg import Box as BoxMessage
 
@@ -199,6 +205,7 @@ def main():
     if unknown := set(arguments.cases) - set(cases):
         parser.error(f"no such case: {', '.join(unknown)}")
     confine_to_this_machine()
+    use_large_image_profile()
     with NodeProcess("/bench") as process:
         process.ready()  # compiled code is cached from here on
     for name in arguments.cases or cases:

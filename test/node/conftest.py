@@ -11,7 +11,7 @@ from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.parameter import Parameter
 
 from benchmarks.node_client import OUTPUTS, PERIOD, SECOND, Client, camera_infos, image, overlap, pixels_of, stamp_of
-from benchmarks.node_process import NodeProcess, confine_to_this_machine, wait_until
+from benchmarks.node_process import NodeProcess, use_large_image_profile, wait_until
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.node.settings import NodeSettings
@@ -131,9 +131,9 @@ class Rig(Client):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _localhost():
+def _large_images():
     before = dict(os.environ)
-    confine_to_this_machine()
+    use_large_image_profile()
     yield
     os.environ.clear()
     os.environ.update(before)
