@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -18,8 +19,7 @@ def given_marks(args: argparse.Namespace, size: tuple[int, int]) -> list[Mark]:
     if args.mask:
         marks, source = read_marks(args.mask), str(args.mask)
     elif args.strokes:
-        on, off = read_mask(args.strokes[0]), read_mask(args.strokes[1]) if args.strokes[1:] else None
-        marks, source = [Mark(object_strokes=on, background_strokes=off)], " and ".join(map(str, args.strokes))
+        marks, source = [_strokes(*args.strokes)], " and ".join(map(str, args.strokes))
     else:
         marks, source = [Mark(box=box) for box in args.box], "--box"
     for mark in marks:
@@ -28,6 +28,18 @@ def given_marks(args: argparse.Namespace, size: tuple[int, int]) -> list[Mark]:
         except InputError as error:
             raise InputError(f"{source}{f', object {mark.id}' if mark.id and marks[1:] else ''}: {error}") from None
     return marks
+
+
+def _strokes(object_file: Path, background_file: Path | None = None) -> Mark:
+    first, *others = read_marks(object_file)
+    if others:
+        raise InputError(f"{object_file} has {len(others) + 1} colours; put background strokes in a file of their own")
+    on, off = np.asarray(first.mask), read_mask(background_file) if background_file else None
+    if off is not None and off.shape == on.shape and off[on].mean() > 0.5:
+        raise InputError(
+            f"{background_file} covers the strokes on the object; paint it on black or on a layer of its own"
+        )
+    return Mark(object_strokes=on, background_strokes=off)
 
 
 def selected_marks(frame: Frame, config: TrackerConfig, is_raw: bool) -> list[Mark]:

@@ -16,13 +16,15 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def is_crisp(values: Array) -> bool:
-    """Whether each non-zero value of an H x W image is a region of its own, and none the soft rim of another."""
+    """Whether each non-zero value of an H x W image is a region of its own, and none a speck or the soft rim of another."""
     paints = np.unique(values[values != 0])
     if len(paints) > MAX_OBJECTS:
         return False
     flat = _flat(values)
     for paint in paints:
         own = values == paint
+        if len(paints) > 1 and np.count_nonzero(own) < MIN_PIXELS:
+            return False
         if np.count_nonzero(own & flat) < 0.1 * np.count_nonzero(own) and _share_near_others(values, own, 2) > 0.5:
             return False
     return True

@@ -16,7 +16,7 @@ from segtrack_ros.core.limits import check_image_size
 from segtrack_ros.recordings.capture import DEFAULT_FPS, SECOND, Capture
 from segtrack_ros.recordings.pixels import BitDepth
 
-_END_TOLERANCE = 2.5  # frame periods by which a sound file's streams may fall short of its stated duration
+_END_TOLERANCE = 1.5  # frame periods by which a sound file's streams may fall short of its stated duration
 
 
 class VideoFile:

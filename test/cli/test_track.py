@@ -130,6 +130,7 @@ def test_strokes(track, scene, tmp_path):
     write_labels(tmp_path / "off.png", ring)
     done = track(f"left --strokes {tmp_path}/on.png {tmp_path}/off.png --end 0")
     assert overlap(done.masks[0] == 1, truth > 0) > 0.5
+    assert "covers the strokes" in track(f"left --strokes {tmp_path}/on.png {tmp_path}/on.png", "same").errors[0]
 
 
 def test_a_selection_is_saved_and_repeats_the_run(track, scene, monkeypatch):
@@ -181,6 +182,7 @@ def test_a_bad_setting_is_named(track, tmp_path, text, reason):
         ("left/0.png --mask mask.png", "a single image"),
         ("left --mask mask.png --start 8", "no frame 8: left has 8 frames"),
         ("left --box 400,10,20,20", "outside the 320x240 image"),
+        ("left --strokes mask.png", "mask.png has 2 colours"),
         ("left --right bag --mask mask.png", "only one of them is a bag"),
         ("left --right left --mask mask.png", "both the left and the right"),
         ("left --calib mask.png --mask mask.png", "mask.png is not YAML"),

@@ -65,6 +65,7 @@ ROUGH = {
     "soft layer": (layer((255, 0, 0), SOFT), ".png"),
     "soft float": (picture(SOFT.astype(np.float32) / 255), ".tif"),
     "one grey on the rim": (picture(np.maximum(ONE * 255, cv2.dilate(ONE, np.ones((2, 2))) * 100)), ".png"),
+    "a faint speck": (picture(cv2.circle(ONE * 255, (150, 5), 1, 3, -1)), ".png"),
     "JPEG": (picture(ONE * 255), ".jpg"),
     "red JPEG": (picture(coloured(ONE, (0, 0, 0), (255, 0, 0))), ".jpg"),
     "red on white JPEG": (picture(coloured(ONE, (255, 255, 255), (255, 0, 0))), ".jpg"),
