@@ -119,10 +119,12 @@ def parse_assignment(text: str) -> tuple[str, Any]:
     """NAME=VALUE, with the value written as in a YAML file."""
     import yaml
 
+    from segtrack_ros.recordings.yaml_files import Loader
+
     name, equals, value = text.partition("=")
     try:
         if equals:
-            return name.strip(), yaml.safe_load(value)
-    except yaml.YAMLError:
+            return name.strip(), yaml.load(value, Loader)
+    except (yaml.YAMLError, ValueError):
         pass
     raise InputError(f"expected NAME=VALUE, such as threads=1 or a list in [brackets], not {text!r}")

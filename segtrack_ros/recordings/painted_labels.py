@@ -16,7 +16,7 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def is_crisp(values: Array) -> bool:
-    """Whether each non-zero value of an H x W image is a region of its own, and none a speck or the soft rim of another."""
+    """Whether each non-zero value is a region of its own, and none a speck or the soft rim of another."""
     paints = np.unique(values[values != 0])
     if len(paints) > MAX_OBJECTS:
         return False

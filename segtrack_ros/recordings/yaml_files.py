@@ -11,7 +11,7 @@ from segtrack_ros.core.errors import InputError
 MAX_YAML_BYTES = 1 << 20
 
 
-class _Loader(yaml.SafeLoader):
+class Loader(yaml.SafeLoader):
     """Reads 1e-3 as a number, as ROS does, takes OpenCV's matrix tag, and refuses a key given twice."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -23,8 +23,8 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")
-_Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", _Loader.yaml_constructors["tag:yaml.org,2002:map"])
+Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")
+Loader.add_constructor("tag:yaml.org,2002:opencv-matrix", Loader.yaml_constructors["tag:yaml.org,2002:map"])
 
 
 def read_yaml(path: Path | str) -> dict[Any, Any]:
@@ -35,7 +35,7 @@ def read_yaml(path: Path | str) -> dict[Any, Any]:
         raise InputError(f"{path} is too large for a YAML file: the limit is {MAX_YAML_BYTES >> 20} MB")
     try:
         # OpenCV's first line is not valid YAML.
-        content = yaml.load(data.replace(b"%YAML:1.0", b"#", 1), _Loader)
+        content = yaml.load(data.replace(b"%YAML:1.0", b"#", 1), Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "; the file has a no-break space" if "\N{NO-BREAK SPACE}".encode() in data else ""
