@@ -7,18 +7,13 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from benchmarks.node_process import confine_to_this_machine
+
 TESTS = Path(__file__).parent
 HAS_ROS = find_spec("rclpy") is not None
 
 # Set before any test module is imported; the processes that tests start inherit it.
-os.environ["ROS_DOMAIN_ID"] = str(30 + os.getpid() % 70)
-os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-if os.environ.get("ROS_DISTRO") == "humble":
-    os.environ["ROS_LOCALHOST_ONLY"] = "1"
-for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI"):
-    os.environ.pop(name, None)
-for name in ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"):
-    os.environ.pop(name, None)
+confine_to_this_machine()
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, max_examples=40, suppress_health_check=[HealthCheck.too_slow]

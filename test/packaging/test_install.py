@@ -18,7 +18,8 @@ import segtrack_ros
 ROS_NAMES = {"tf2_ros": "tf2_ros_py"}
 PIP_NAMES = {"PIL": "pillow", "skimage": "scikit-image", "yaml": "pyyaml", "maxflow": "pymaxflow"}
 ROSDEP_NAMES = {"pillow": "pil", "pyyaml": "yaml", "scikit-image": "skimage"}
-COME_WITH_ROSBAGS = {"apsw", "backports", "compression", "lz4", "zstandard"}
+# `compression` is standard from Python 3.14, and OpenCV is in setup.py.
+NOT_IN_LISTS = {*sys.stdlib_module_names, "compression", "cv2", "segtrack_ros"}
 
 
 def listed(repository, *names):
@@ -47,7 +48,7 @@ def test_every_import_is_a_dependency(repository):
     unlisted = {
         (name, file.name)
         for file in (repository / "segtrack_ros").rglob("*.py")
-        for name in set(imported_by(file)) - sys.stdlib_module_names - COME_WITH_ROSBAGS - {"segtrack_ros", "cv2"}
+        for name in set(imported_by(file)) - NOT_IN_LISTS
         if PIP_NAMES.get(name, name).replace("_", "-") not in pip and ROS_NAMES.get(name, name) not in ros
     }
     assert not unlisted
