@@ -116,3 +116,13 @@ def test_any_images_and_box_give_finite_results(size, box, kinds, elapsed):
         model.learn(image, box, visible)
         assert np.isfinite(found).all() and 0 <= confidence <= 1
         assert 0 <= model.similarity(image, [found], visible)[0] <= 1
+
+
+def test_a_vanished_object_is_lost_and_then_found_far_away():
+    tracker, elsewhere = tracker_of(), cv2.resize(data.coffee(), (512, 512))
+    boxes = [tracker.step(elsewhere, 1 / 30)[0] for _ in range(20)]
+    assert tracker.is_lost and boxes[-1] == pytest.approx(FACE)
+    image, truth = moved(190, 260)
+    image[:250], image[:, :330] = elsewhere[:250], elsewhere[:, :330]
+    boxes = [tracker.step(image, 1 / 30)[0] for _ in range(10)]
+    assert not tracker.is_lost and boxes[-1].overlap(truth) > 0.8

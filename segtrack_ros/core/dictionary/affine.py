@@ -35,3 +35,13 @@ def box_of(state: Array) -> Box:
 def units_of(state: Array) -> Array:
     """Scales a step whose shift is in widths and heights of the state to one in pixels."""
     return np.array([*sides_of(state), 1, 1, 1, 1])
+
+
+def scaled_states(states: Array, fx: float, fy: float) -> Array:
+    """The states in an image that is fx times as wide and fy times as high."""
+    scaled = states.copy()
+    scaled[..., X] *= fx
+    scaled[..., Y] *= fy
+    scaled[..., SIZE] += math.log(fx * fy) / 2
+    scaled[..., ASPECT] += math.log(fx / fy) / 2
+    return scaled
