@@ -85,16 +85,15 @@ class Editor:
     def discard(self) -> None:
         self.sketch = self.mask = self._drag = self.chosen = None
         self.message = _START
+        self.refresh()
 
     def choose_next(self) -> None:
         """Step through the objects, and then back to a new one."""
-        self.refresh()
         self.chosen = next((object_id for object_id in self.ids if object_id > (self.chosen or 0)), None)
         self._update_mask()
 
     def confirm(self) -> None:
         """Send the mask. On a recording, with nothing drawn, finish."""
-        self.refresh()  # keys may come faster than redraws
         self.release()
         if self.view is not None and self.mask is not None:
             with self._showing_refusals():

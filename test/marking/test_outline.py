@@ -57,10 +57,11 @@ def test_disparity_that_says_nothing_changes_nothing(picture, value):
     assert np.array_equal(outline(picture.image, mark, disparity), outline(picture.image, mark))
 
 
-def test_a_short_stroke_in_a_box_takes_away_its_surface_and_no_other(picture):
+def test_a_scribble_in_a_box_takes_away_its_surface_and_no_other(picture):
     box, discs = (25, 35, 250, 120), picture.discs
     assert jaccard(outline(picture.image, Mark(box=box)), discs["left"] | discs["right"]) > 0.9
-    corrected = Mark(box=box, background_strokes=line(picture.image.shape, (225, 120), (245, 120)))
+    scribble = line(picture.image.shape, (210, 105), (260, 105), (210, 135), (260, 135), width=5)
+    corrected = Mark(box=box, background_strokes=scribble)
     assert jaccard(outline(picture.image, corrected), discs["left"]) > 0.9
 
 

@@ -1,9 +1,9 @@
 """`segtrack track --select`, worked with the mouse and the keys."""
 
 import os
-import signal
 import subprocess
 import sys
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -34,7 +34,8 @@ def test_a_box_and_strokes_mark_two_objects_on_an_image_larger_than_the_screen(d
     desktop.sees(bgr_of(1), "left")
     desktop.keys("o")
     desktop.drag((215, 120), (255, 120))
-    desktop.drag((185, 75), (285, 75), (285, 165), (185, 165), (185, 80), button=3)
+    for side in pairwise([(185, 75), (285, 75), (285, 165), (185, 165)]):  # a busy Tk skips corners within a drag
+        desktop.drag(*side, button=3)
     desktop.sees(MASK_COLOUR, "right")
     desktop.keys("Return", "Return")
     status, output = desktop.ended()
@@ -55,9 +56,9 @@ def test_cancelling_writes_nothing(desktop, picture, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_ctrl_c_in_the_terminal_closes_the_window(desktop, picture, tmp_path):
+def test_a_signal_closes_the_window(desktop, picture, tmp_path):
     desktop.start(*command(tmp_path, picture))
-    desktop.process.send_signal(signal.SIGTERM)
+    desktop.process.terminate()
     status, output = desktop.ended()
     assert status == 130
     assert "Traceback" not in output

@@ -49,5 +49,5 @@ def _found(canvas: Canvas, kind: Bounds, seed: int) -> Array:
     for turn in range(_PARTITIONS):
         offset = (first_offset + turn * SIDE // _PARTITIONS) % SIDE
         regions = Regions.cut(canvas.picture, smooth, canvas.allowed, offset)
-        total += Evidence(canvas, regions).log_odds(WEIGHTS[kind])[regions.labels]
+        total += Evidence(canvas, regions, WEIGHTS[kind]).log_odds()[regions.labels]
     return cut(canvas, total / _PARTITIONS)

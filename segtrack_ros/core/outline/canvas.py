@@ -25,7 +25,6 @@ class Canvas:
     bounds: Array  # bool
     allowed: Array  # bool: the rest is known to be background
     on: Array  # bool: known to be object
-    off: Array  # bool: painted as background
 
     @classmethod
     def of(cls, image: Array, disparity: Array | None, layout: Layout) -> "Canvas":
@@ -33,8 +32,7 @@ class Canvas:
         picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR) if picture.ndim == 2 else picture
         lab = cv2.cvtColor(picture, cv2.COLOR_BGR2Lab) * np.array([100 / 255, 1, 1], np.float32)
         bounds, on = layout.covered(layout.bounds, 0.5), layout.covered(layout.on, 0.1)
-        off = layout.covered(layout.off, 0.1) & ~on
-        allowed = bounds & ~off | on
+        allowed = bounds & ~layout.covered(layout.off, 0.1) | on
         if allowed.all():  # the image's edge is the best guess at background that is left
             allowed[[0, -1]] = allowed[:, [0, -1]] = False
         slope = np.hypot(*(cv2.Sobel(lab[..., 0], cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1))))
@@ -43,7 +41,7 @@ class Canvas:
             look += _nearness(
                 cv2.resize(disparity[layout.window], layout.size, interpolation=cv2.INTER_NEAREST), allowed
             )
-        return cls(picture, lab, np.dstack(look), bounds, allowed, on & allowed, off)
+        return cls(picture, lab, np.dstack(look), bounds, allowed, on & allowed)
 
 
 def _nearness(disparity: Array, allowed: Array) -> list[Array]:

@@ -17,14 +17,13 @@ _ROUNDS = 5
 _LOOK_WIDTH = 1.2  # squared, per unit of the looks' deviation
 _NEARBY = 42.0  # working pixels
 _DIFFUSION = 9.0
-_CORRECTION = 4.0  # log-odds beside a stroke that corrects a box
 
 
 class Evidence:
     """Of the N regions, M are open: within the bounds. The arrays of log-odds are theirs."""
 
-    def __init__(self, canvas: Canvas, regions: Regions) -> None:
-        self._canvas, self._regions = canvas, regions
+    def __init__(self, canvas: Canvas, regions: Regions, weights: Weights) -> None:
+        self._canvas, self._regions, self._weights = canvas, regions, weights
         self._open, self._on = regions.mean(canvas.allowed) > 0.5, regions.touched_by(canvas.on)
         self._mass = (regions.areas / SIDE**2).astype(np.float32)
         self._centres = np.column_stack([regions.mean(axis) for axis in np.indices(canvas.on.shape)[::-1]])
@@ -46,11 +45,10 @@ class Evidence:
         system = diags(ties @ np.ones(len(looks)) + self._mass) - ties
         self._diffusion = splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
 
-    def log_odds(self, weights: Weights) -> Array:
+    def log_odds(self) -> Array:
         """N."""
-        guess = self._first_guess(weights)
-        correction = self._correction() if weights.box_shape else 0
-        odds = guess + weights.start + correction
+        weights, guess = self._weights, self._first_guess()
+        odds = guess + weights.start
         for _ in range(_ROUNDS):
             belief = expit(self._with_known(odds, np.inf))
             diffused = self._diffusion.solve(belief * self._mass)
@@ -62,13 +60,12 @@ class Evidence:
                 + weights.alike_nearby * self._vote(self._alike_nearby, belief)
                 + (weights.tightness and weights.tightness * self._needed_for_tightness(odds))
                 - (weights.detached and weights.detached * self._detachment(belief, diffused))
-                + correction
             )
         return self._with_known(odds.clip(-CERTAIN, CERTAIN), CERTAIN)
 
-    def _first_guess(self, weights: Weights) -> Array:
+    def _first_guess(self) -> Array:
         """Of zero mean."""
-        known_background, size = ~self._open, self._depth.max() + 1e-3
+        weights, known_background, size = self._weights, ~self._open, self._depth.max() + 1e-3
         guess = (
             weights.inside * np.log(self._depth[self._open] / size + 0.05)
             + weights.walled_off * np.log(_relative(self._crossings_from(known_background)) + 0.1)
@@ -87,14 +84,6 @@ class Evidence:
                 - weights.near_stroke * np.log(from_stroke / size + 0.05)
             )
         return guess - np.average(guess, weights=self._mass[self._open])
-
-    def _correction(self) -> Array:
-        """Within a box, a stroke carries the surface that it lies on with it, and leaves the rest alone."""
-        correction = np.zeros(np.count_nonzero(self._open))
-        for sign, painted in (1, self._on), (-1, self._regions.touched_by(self._canvas.off)):
-            if painted.any():
-                correction += sign * _CORRECTION * np.exp(-self._crossings_from(painted))
-        return correction
 
     def _with_known(self, odds: Array, certain: float) -> Array:
         known = np.full(len(self._open), -certain)

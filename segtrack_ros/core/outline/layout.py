@@ -81,7 +81,7 @@ def _bounds_of_strokes(on: Array, off: Array) -> tuple[Bounds, Array]:
         cv2.fillConvexPoly(bounds, cv2.convexHull(around), 1)
     else:
         kind = Bounds.OPEN
-        reach = max(stroked.w, stroked.h, 0.15 * min(on.shape))
+        reach = 1.2 * max(stroked.w, stroked.h) + 0.3 * min(on.shape)
         bounds[Box.around(*stroked.centre, stroked.w + reach, stroked.h + reach).slices()] = 1
     region = (Box.of_mask(bounds | on) or stroked).slices()
     count, parts = cv2.connectedComponents((bounds | on)[region] & ~off[region], connectivity=4)

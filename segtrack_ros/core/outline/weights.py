@@ -19,7 +19,7 @@ class Weights:
     neighbours: float  # the belief of those that no edge separates from it
     alike: float  # the belief of all that look like it
     alike_nearby: float
-    # With a box alone.
+    # With a box.
     box_shape: float = 0.0  # objects touch the middles of a box's sides more often than its corners
     tightness: float = 0.0  # every row and column of a box has some of the object
     detached: float = 0.0  # a way to the object's core leads through background
@@ -41,8 +41,8 @@ WEIGHTS = {
         joined_to_stroke=0.85, like_stroke=0.65,
     ),
     Bounds.OPEN: Weights(
-        start=-4.1, inside=0.25, walled_off=0.55, unlike_background=0.6, only_inside=0.0,
-        bias=-0.5, first_guess=0.5, neighbours=0.8, alike=0.15, alike_nearby=0.65,
-        joined_to_stroke=0.95, like_stroke=0.45, near_stroke=1.0,
+        start=-4.1, inside=0.25, walled_off=0.45, unlike_background=0.6, only_inside=0.0,
+        bias=-0.4, first_guess=0.5, neighbours=1.0, alike=0.15, alike_nearby=0.65,
+        joined_to_stroke=0.95, like_stroke=0.45, near_stroke=1.3,
     ),
 }  # fmt: skip
