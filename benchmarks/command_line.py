@@ -52,7 +52,7 @@ def write_inputs(folder, scene, config):
 
 
 def track(folder, name, preset):
-    """Wall time a frame runs from the first mask to the process's end, so it includes closing the outputs."""
+    """Wall time a frame is taken between the first mask and the last; what comes before and after is given apart."""
     out = Path(tempfile.mkdtemp(dir=folder))
     source, *options = (str(folder / word) if (folder / word).exists() else word for word in CASES[name])
     options += ["--mask", folder / "mask.png", "--preset", preset, "--config", folder / "config.yaml", "--out", out]
@@ -64,10 +64,10 @@ def track(folder, name, preset):
     ended = time.time()
     if process.returncode:
         sys.exit(f"segtrack track failed on the case {name!r}")
-    first_mask = (out / "masks/00000.png").stat().st_mtime
+    first_mask, *_, last_mask = sorted(path.stat().st_mtime for path in out.glob("masks/*.png"))
     own = [float(row["ms"]) for row in csv.DictReader((out / "tracks.csv").read_text().splitlines())][1:]
-    wall_ms, own_ms = 1000 * (ended - first_mask) / len(own), float(np.mean(own))
-    return [name, wall_ms, own_ms, wall_ms / own_ms, first_mask - started, megabytes]
+    wall_ms, own_ms = 1000 * (last_mask - first_mask) / len(own), float(np.mean(own))
+    return [name, wall_ms, own_ms, wall_ms / own_ms, first_mask - started, ended - last_mask, megabytes]
 
 
 def help_seconds():
@@ -84,7 +84,11 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         write_inputs(Path(folder), Scene(frames=args.frames), config_of(args))
         rows = [track(Path(folder), name, args.preset) for name in CASES]
-    show("segtrack track", ["input", "wall ms", "tracker's ms", "ratio", "first mask, s", "peak MB"], rows)
+    show(
+        "segtrack track",
+        ["input", "wall ms", "tracker's ms", "ratio", "to first mask, s", "closing, s", "peak MB"],
+        rows,
+    )
     print(f"\nsegtrack --help: {np.median([help_seconds() for _ in range(5)]):.2f} s")
 
 

@@ -39,6 +39,11 @@ _TRAINING = ((12, 0.05, 0.05), (24, 0.2, 0.1), (24, 0.6, 0.1))  # count, deviati
 class DictionaryTracker:
     """Follows one box through H x W x 3 (BGR) or H x W uint8 images."""
 
+    _state: Array  # 6, the estimate
+    _particles: Array  # N x 6
+    _weights: Array  # N
+    _velocity: Array  # 2, pixels a second
+
     def __init__(self, image: Array, box: Box, settings: DictionarySettings, rng: np.random.Generator) -> None:
         self._settings, self._rng = settings, rng
         self._matched = states_of([box.grown(_CONTEXT)])[0]
@@ -108,7 +113,7 @@ class DictionaryTracker:
 
     def _restart(self, state: Array) -> None:
         self._state, self._particles, self._weights = state, state[None].copy(), np.ones(1)
-        self._velocity = np.zeros(2)  # pixels a second
+        self._velocity = np.zeros(2)
 
     def _resample(self, count: int) -> None:
         """Systematic resampling."""
