@@ -11,6 +11,7 @@ from tf2_ros import TransformBroadcaster
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 
 from segtrack_ros.core.errors import InputError
+from segtrack_ros.core.settings import Rule
 from segtrack_ros.msg import Box, TrackedObjectArray
 from segtrack_ros.node.bridge.messages import BridgeMessages
 from segtrack_ros.node.bridge.motion import FixedFrame
@@ -34,7 +35,7 @@ class BridgeNode(Node):
         validate_topic_name(tracker)
         self._tracker = self.resolve_topic_name(tracker, only_expand=True)
         frame = self._parameter("fixed_frame", "", "The frame of the 3D outputs. Empty is the left optical frame.")
-        timeout = self._parameter("transform_timeout", 0.5, "Seconds to wait for the camera's pose in that frame.")
+        timeout = self._parameter("transform_timeout", 0.5, "Seconds to wait for the camera's pose there.", 10.0)
         self._report = Notices(lambda text: self.get_logger().warning(text)).report
         self._fixed = FixedFrame(frame.lstrip("/"))
         self._poses = CameraPoses(self, self._fixed.name, timeout, self._report) if frame else None
@@ -56,11 +57,13 @@ class BridgeNode(Node):
         if self._poses is not None:
             self.create_timer(0.02, self._publish_in_fixed_frame, clock=steady)
 
-    def _parameter(self, name: str, default: Any, description: str) -> Any:
-        descriptor = ParameterDescriptor(description=description, read_only=True)
-        if isinstance(default, float):
-            descriptor.floating_point_range = [FloatingPointRange(from_value=0.0, to_value=10.0)]
-        return self.declare_parameter(name, default, descriptor).value
+    def _parameter(self, name: str, default: Any, description: str, longest: float | None = None) -> Any:
+        # The rule checks the type. Unlike rclpy, it takes `1` for `1.0`.
+        descriptor = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
+        if longest:
+            descriptor.floating_point_range = [FloatingPointRange(from_value=0.0, to_value=longest)]
+        value = self.declare_parameter(name, default, descriptor).value
+        return Rule(description, 0.0, longest).checked(name, value, default)
 
     def _on_objects(self, objects: Any) -> None:
         self._targets.observe(objects)

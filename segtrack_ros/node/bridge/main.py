@@ -16,6 +16,8 @@ def main() -> int:
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
+    from segtrack_ros.core.errors import InputError
+
     try:
         from segtrack_ros.node.bridge.bridge_node import BridgeNode
     except ModuleNotFoundError as error:
@@ -30,7 +32,7 @@ def main() -> int:
         while not stopping.is_set():
             executor.spin_once()  # its timer ends each wait
         return 0
-    except (ParameterException, NameValidationException) as error:
+    except (InputError, ParameterException, NameValidationException) as error:
         print(f"bridge_node: {error}", file=sys.stderr)
         return 1
     finally:
