@@ -41,6 +41,10 @@ class Notices:
                 self._recent.append((now, text))
                 self._log(f"{text}\n{details}".rstrip())
 
+    def clear(self) -> None:
+        with self._lock:
+            self._throttle, self._recent = Throttle(_SHOWN_FOR), []
+
     def recent(self) -> list[str]:
         with self._lock:
             now = time.monotonic()

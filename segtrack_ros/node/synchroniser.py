@@ -1,7 +1,8 @@
 """Matching left images with their partners by stamp."""
 
 from collections import deque
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from message_filters import ApproximateTimeSynchronizer, SimpleFilter
 from std_msgs.msg import Header
@@ -17,7 +18,8 @@ _SLOP_DRIFT = 0.15
 _LEAST_SLOP = 1e-6  # a slop of 0 does not even match equal stamps
 
 
-class _Stamped(NamedTuple):
+@dataclass(eq=False)
+class _Stamped:
     """A message under the stamp that the node goes by, which need not be its own."""
 
     header: Header
@@ -34,7 +36,7 @@ class Synchroniser:
 
     def __init__(self) -> None:
         self.slop = 0.0
-        self._unmatched: tuple[deque[Any], deque[Any]] = (deque(maxlen=_QUEUE_SIZE), deque(maxlen=_QUEUE_SIZE))
+        self._unmatched: tuple[deque[_Stamped], ...] = (deque(maxlen=_QUEUE_SIZE), deque(maxlen=_QUEUE_SIZE))
         self._last_stamps: list[int | None] = [None, None]
         self._gaps: tuple[deque[int], deque[int]] = (deque(maxlen=16), deque(maxlen=16))
         self._inputs: list[SimpleFilter] = []
@@ -51,7 +53,7 @@ class Synchroniser:
         slop = self._safe_slop(tolerance)
         if went_back or self.slop > max(tolerance, _LEAST_SLOP) or abs(slop - self.slop) > _SLOP_DRIFT * slop:
             self._rebuild(slop)
-        stamped = _Stamped(Header(), stamp, message)
+        stamped = _Stamped(Header(), stamp, message if side == PARTNER else None)
         stamped.header.stamp.sec, stamped.header.stamp.nanosec = divmod(stamp, SECOND)
         self._unmatched[side].append(stamped)
         self._inputs[side].signalMessage(stamped)
@@ -75,8 +77,9 @@ class Synchroniser:
 
     def _on_pair(self, *pair: _Stamped) -> None:
         """Runs under the synchronizer's lock, which an exception would leave held: so it only takes note."""
-        self._pairs.append((pair[LEFT].stamp, pair[PARTNER].message))
-        for unmatched, message in zip(self._unmatched, pair, strict=True):
-            if any(candidate is message for candidate in unmatched):
-                while unmatched.popleft() is not message:
-                    pass
+        if pair[PARTNER].message is not None:
+            self._pairs.append((pair[LEFT].stamp, pair[PARTNER].message))
+        for unmatched, matched in zip(self._unmatched, pair, strict=True):
+            # Older ones will find no partner. The synchronizer keeps them, so it is left with their stamps only.
+            while matched in unmatched:
+                unmatched.popleft().message = None

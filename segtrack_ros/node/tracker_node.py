@@ -94,6 +94,7 @@ class TrackerNode(LifecycleNode):
         if self._configured is not None:
             self._configured[1].close()
         self._configured, self.parameters.locked = None, False
+        self.notices.clear()
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_error = on_cleanup

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 
 from benchmarks.node_client import image
@@ -62,6 +64,16 @@ def test_objects_outlive_deactivation(rig, shots):
     assert rig.init(mask=image(shots[1].labels)).message == "the node is not active"
     assert rig.transition("activate")
     assert rig.follows(rig.play(shots[2:4], 2), shots[2:4])
+
+
+def test_an_error_inside_rclpy_does_not_end_the_node(rig, shots):
+    """rclpy raises one for a transition that the state does not have."""
+    client = rig.node.create_client(ChangeState, "segtrack/change_state")
+    assert client.wait_for_service(60)
+    client.call_async(ChangeState.Request(transition=Transition(id=Transition.TRANSITION_ACTIVATE)))
+    rig.says("input", "Carrying on after an internal error")
+    assert rig.follows(rig.track(shots[:3]), shots[:3])
+    rig.process.lines.clear()
 
 
 def test_every_setting_is_a_parameter_with_a_description_and_a_range(rig):

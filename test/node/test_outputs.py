@@ -2,11 +2,17 @@
 
 import numpy as np
 import pytest
+from rclpy.lifecycle import LifecycleNode
+from sensor_msgs.msg import Image
 
 from benchmarks.node_client import BEST_EFFORT, OUTPUTS, header, image, overlap, pixels_of
 from benchmarks.node_process import wait_until
 from segtrack_ros import Tracker
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.result import TrackResult
+from segtrack_ros.node.capture import Capture
+from segtrack_ros.node.decoding import View
+from segtrack_ros.node.outputs import Outputs
 
 
 @pytest.fixture
@@ -97,3 +103,15 @@ def test_with_no_target_and_no_listener_frames_are_not_decoded(start_node, conne
         rig.counted("paired", 30)
         assert int(rig.values("tracking")["processed"]) < 10
         assert "1000.967" in rig.init(mask=image(shots[29].labels > 0)).message
+
+
+def test_only_outputs_with_a_listener_are_computed(rig, shots):
+    node = LifecycleNode("outputs", namespace=rig.process.namespace, context=rig.node.context)
+    outputs, frame = Outputs(node, depth=1), shots[0].frame
+    assert not outputs.wanted()
+    node.create_subscription(Image, "~/mask", print, 1)
+    wait_until(outputs.wanted, "the listener")
+    result = TrackResult(0.0, shots[0].labels, (), 0.0)
+    outputs.publish(View(Capture(0, image(frame.left), 0.0), None, frame), result, 0)  # no picture for an overlay
+    node.destroy_node()
+    assert "mask" in vars(result) and "posterior" not in vars(result)

@@ -1,7 +1,9 @@
 """The pairing policy and the synchroniser, without DDS."""
 
 import random
+import weakref
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -73,6 +75,14 @@ def test_a_long_tail_without_right_images_does_not_block_the_next_pass():
         (side, instant, instant * PERIOD) for instant in range(90) for side in (LEFT, PARTNER)[: 1 + (instant < 20)]
     ]
     assert instants_paired(Synchroniser(), one_pass * 3) == [(instant, instant) for instant in range(20)] * 3
+
+
+def test_images_that_were_passed_over_are_not_kept():
+    synchroniser, images = Synchroniser(), weakref.WeakValueDictionary()
+    for instant in range(30):
+        for side in ((LEFT, PARTNER), (LEFT,), (PARTNER,))[(instant + 1) % 3]:
+            synchroniser.add(side, instant * PERIOD, images.setdefault((side, instant), np.zeros(1)), 0.02)
+    assert not images
 
 
 def test_a_tolerance_of_zero_pairs_equal_stamps():

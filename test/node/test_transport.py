@@ -88,3 +88,10 @@ def test_a_misspelt_topic_a_missing_clock_and_a_missing_mask_are_named(start_nod
         rig.says("tracking", "Waiting for a target", f"{space}/segtrack/init")
         for text in (texts[0], "Waiting for /clock", "Waiting for a target", "did you mean 'baseline'"):
             process.logged(text)
+
+
+def test_a_topic_of_another_type_is_named(restart):
+    rig = restart(image_transport="compressed")
+    publisher = rig.node.create_publisher(Image, "left/image_rect/compressed", RELIABLE)
+    rig.says("input", "it carries sensor_msgs/msg/Image, not CompressedImage")
+    rig.node.destroy_publisher(publisher)
