@@ -71,7 +71,7 @@ class Inputs:
         topic = self._node.resolve_topic_name(topic)
         if transport != "raw":
             kind, topic = CompressedImage, f"{topic.removesuffix(f'/{transport}')}/{transport}"
-        depth = 200 if self._parameters.settings.every_frame else 10
+        depth = 200 if self._parameters.settings.every_frame else 5
         callback = partial(self._on_image, name)
         self.subscriptions[name] = FollowingSubscription(self._node, kind, topic, callback, depth)
 

@@ -60,7 +60,7 @@ class TrackerNode(LifecycleNode):
             self.get_logger().error(f"Cannot configure: {cause}")
             return TransitionCallbackReturn.FAILURE
         self.parameters.locked = True
-        self._configured = targets, Outputs(self, depth=200 if self.parameters.settings.every_frame else 10)
+        self._configured = targets, Outputs(self, depth=200 if self.parameters.settings.every_frame else 5)
         self._target_services = self._target_services or Services(self, lambda: self._worker)
         return super().on_configure(state)
 

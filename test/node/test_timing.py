@@ -108,17 +108,16 @@ def flood(rig, shots, count):
     """Hold right images back, and send the last alone: all these frames then reach the tracker at one moment."""
     for index in range(1, count):
         rig.send(shots[index].frame, rig.stamp(index), right=False)
-        time.sleep(0.002)
     rig.counted("left received", count)
     rig.send(shots[count].frame, rig.stamp(count))
 
 
 def test_the_newest_frame_wins(rig, shots):
     rig.track(shots[:1])
-    flood(rig, shots, 8)
-    rig.mask(rig.stamp(8))
-    assert sorted(rig.received["mask"]) == [rig.stamp(0), rig.stamp(8)]
-    assert rig.counted("processed", 2, "tracking")["dropped for a newer frame"] == "7"
+    flood(rig, shots, 6)
+    rig.mask(rig.stamp(6))
+    assert sorted(rig.received["mask"]) == [rig.stamp(0), rig.stamp(6)]
+    assert rig.counted("processed", 2, "tracking")["dropped for a newer frame"] == "5"
 
 
 def test_services_answer_under_more_input_than_can_be_processed(rig, shots):
@@ -143,7 +142,7 @@ def test_every_frame_is_processed_when_asked(restart, shots):
 def test_a_backlog_past_its_bound_is_reported(restart, shots):
     rig = restart(every_frame=True, backlog_megabytes=1)
     rig.track(shots[:1])
-    flood(rig, shots, 8)
-    rig.mask(rig.stamp(8))
+    flood(rig, shots, 6)
+    rig.mask(rig.stamp(6))
     rig.process.logged("Play the bag slower")
     assert rig.stamp(1) not in rig.received["mask"]
