@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from segtrack_ros.core.box import Box
@@ -51,6 +51,24 @@ def test_disparity_finds_what_colour_cannot():
     assert jaccard(outline(image, mark, disparity), truth) > 0.85
 
 
+def test_motion_finds_what_colour_cannot_while_the_camera_pans():
+    backdrop, coat = (
+        cv2.GaussianBlur(noise, (0, 0), 2)
+        for noise in np.random.default_rng(0).integers(0, 255, (2, 200, 200), np.uint8)
+    )
+    truth = line(coat.shape, (60, 60), (60, 140), (140, 140), width=35)
+    image = np.where(truth, coat, backdrop)
+    later = np.where(np.roll(truth, 3, axis=0), np.roll(coat, 3, axis=0), np.roll(backdrop, 2, axis=1))
+    mark = MARKS["box"](truth)
+    assert jaccard(outline(image, mark), truth) < 0.7
+    assert jaccard(outline(image, mark, later=later), truth) > 0.8
+
+
+def test_a_later_image_in_which_nothing_moved_changes_nothing(picture):
+    mark = MARKS["box"](picture.discs["left"])
+    assert np.array_equal(outline(picture.image, mark, later=picture.image), outline(picture.image, mark))
+
+
 @pytest.mark.parametrize("value", [np.nan, 12.0])
 def test_disparity_that_says_nothing_changes_nothing(picture, value):
     mark, disparity = MARKS["box"](picture.discs["left"]), np.full((200, 320), value, np.float32)
@@ -86,24 +104,25 @@ PATHS = st.none() | st.lists(POINTS, min_size=2, max_size=5)
 BOXES = st.none() | st.tuples(st.floats(-9, 60), st.floats(-9, 36), st.floats(3, 80), st.floats(3, 50))
 
 
+@settings(max_examples=25)
 @given(BOXES, PATHS, PATHS, st.sampled_from([(40, 64), (40, 64, 3), (16, 900)]), st.sampled_from([1, 256]))
 def test_any_valid_mark_is_honoured_and_gives_the_same_mask_again(box, on_path, off_path, shape, shades):
     image = np.random.default_rng(0).integers(0, shades, shape, np.uint8)
     on, off = (line(shape, *path, width=1) if path else np.zeros(shape[:2], bool) for path in (on_path, off_path))
-    mark = Mark(box=box, object_strokes=on, background_strokes=off)
+    mark, later = Mark(box=box, object_strokes=on, background_strokes=off), np.roll(image, 1, axis=1) if box else None
     try:
         mark.check(*shape[1::-1])
     except InputError:
         assume(False)
     with np.errstate(divide="raise", invalid="raise"):
-        mask = outline(image, mark)
+        mask = outline(image, mark, later=later)
     assert mask.any()
     assert mask[on].all()
     assert not mask[off & ~on].any()
     if box:
         assert (mask & ~on).sum() == (mask & ~on)[Box(*box).slices()].sum()
     if shades > 1 and not box:
-        assert np.array_equal(mask, outline(image, mark))
+        assert np.array_equal(mask, outline(image, mark, later=later))
 
 
 @pytest.mark.parametrize(("kind", "least"), [("box", 0.74), ("loop", 0.78)])

@@ -21,17 +21,20 @@ _PARTITIONS = 3
 _LEAST_OF_BOX = 0.05  # less than this share of a box is no finding
 
 
-def outline(image: Array, mark: Mark, disparity: Array | None = None, seed: int = 0) -> Array:
+def outline(
+    image: Array, mark: Mark, disparity: Array | None = None, seed: int = 0, later: Array | None = None
+) -> Array:
     """H x W bool, never empty: the object that a checked mark's box, strokes or both point out.
 
     image: H x W x 3 (BGR) or H x W, uint8. disparity: H x W floats, NaN where unknown.
+    later: the next image of the video, if there is one yet. It shows what moves against the background.
     The mask has every object stroke and no background stroke, and is otherwise within the box.
     """
     layout = Layout.of(mark, image.shape[1], image.shape[0])
     allowed = layout.allowed
     if not allowed.any():
         raise InputError("the background strokes cover the whole box")
-    found = _found(Canvas.of(image, disparity, layout), layout.kind, seed)
+    found = _found(Canvas.of(image, disparity, later, layout), layout.kind, seed)
     soft = cv2.GaussianBlur(found.view(np.uint8) * np.uint8(255), (0, 0), 0.7)
     patch = (cv2.resize(soft, allowed.shape[::-1]) > 127) & allowed | layout.on
     least = _LEAST_OF_BOX * np.count_nonzero(allowed) if layout.kind is Bounds.BOX else 0

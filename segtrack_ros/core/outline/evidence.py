@@ -71,6 +71,7 @@ class Evidence:
             + weights.walled_off * np.log(_relative(self._crossings_from(known_background)) + 0.1)
             - weights.unlike_background * np.log(self._alike_nearby @ (self._mass * known_background) + 0.01)
             + weights.only_inside * self._vote(self._alike, self._open)
+            + weights.moving * self._regions.mean(self._canvas.motion)[self._open]
         )
         if weights.box_shape and (box := Box.of_mask(self._canvas.bounds)):
             x, y = np.abs((self._centres[self._open] + 0.5 - box.centre) / (box.w / 2, box.h / 2)).clip(0, 1).T
