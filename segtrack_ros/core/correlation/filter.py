@@ -9,10 +9,13 @@ from segtrack_ros.core.correlation.settings import CorrelationSettings
 from segtrack_ros.core.correlation.size import SizeFilter
 from segtrack_ros.core.correlation.sweep import Sweep
 
-_SCALE_STEP, _SCALE_RUNGS = 1.045, 13
-_ASPECT_STEP, _ASPECT_RUNGS = 1.045, 9
+_SCALE_STEP, _SCALE_RUNGS = 1.07, 9
+_ASPECT_STEP, _ASPECT_RUNGS = 1.06, 7
+_LOCATE_REACH, _CANDIDATE_REACH = 1.8, 0.25  # How far a box readily moves, in multiples of its side.
+_FIRST_FRAME_WEIGHT = 10  # It counts as this many frames, until the learning rate takes over.
+_UNSEEN_SHARE = 0.65  # The response to a new frame, as a share of that to the very frame that was learned.
 _USUAL_RATE = 0.02
-_FIRST_WEIGHT = 10
+_LEAST_USUAL = 0.05
 
 
 class Match(NamedTuple):
@@ -23,50 +26,52 @@ class Match(NamedTuple):
 
 
 class CorrelationFilter:
-    """Follows one object's box. Images are H x W x 3 BGR or H x W grey, uint8."""
+    """Follows one object's box. Images are H x W x 3 BGR or H x W grey, uint8; boxes have a positive area."""
 
     def __init__(self, image: Array, box: Box, settings: CorrelationSettings) -> None:
         self._settings = settings
         self._position = PositionFilter(image, box)
-        self._first_filter = self._position.filter.copy()
-        self._scale = SizeFilter(box, (_SCALE_STEP, _SCALE_STEP), _SCALE_RUNGS)
-        self._aspect = SizeFilter(box, (_ASPECT_STEP, 1 / _ASPECT_STEP), _ASPECT_RUNGS)
-        self._scale.learn(image, box, 1.0)
-        self._aspect.learn(image, box, 1.0)
+        self._scale = SizeFilter(image, box, (_SCALE_STEP, _SCALE_STEP), _SCALE_RUNGS)
+        self._aspect = SizeFilter(image, box, (_ASPECT_STEP, 1 / _ASPECT_STEP), _ASPECT_RUNGS)
         self._sweep = Sweep(self._position)
-        self._learned = 0
-        self._usual = 0.6 * self._position.peak(self._position.spectrum(image, box), box, self._first_filter)[1]
+        self._first_model = self._position.model
+        self._frames_learned = 0
+        _, response = self._position.peak(self._position.window(image, box), self._first_model, _CANDIDATE_REACH)
+        self._usual_response = _UNSEEN_SHARE * response
 
     def locate(self, image: Array, around: Box) -> Match:
-        """The object's box near `around`. The model does not change."""
-        box, response = self._position.peak(self._position.spectrum(image, around), around, self._position.filter)
+        """The object's box, up to about twice its own size away from `around`. The model does not change."""
+        box, response = self._position.peak(self._position.window(image, around), self._position.model, _LOCATE_REACH)
         box = self._scale.fitted(image, box)
         if self._settings.aspect_gain:
             box = self._aspect.fitted(image, box, self._settings.aspect_gain)
-        return Match(box, self._score(response))
+        return self._match(box, response)
 
     def learn(self, image: Array, box: Box) -> None:
         """Take `box` as the object's present look."""
-        self._learned += 1
-        early = 1 / (self._learned + _FIRST_WEIGHT)
-        spectrum = self._position.spectrum(image, box)
-        response = self._position.peak(spectrum, box, self._position.filter)[1]
-        self._usual += max(_USUAL_RATE, 1 / (self._learned + 1)) * (response - self._usual)
-        self._position.learn(spectrum, max(self._settings.learning_rate, early))
-        self._scale.learn(image, box, self._settings.size_learning_rate)
-        if self._settings.aspect_gain:
-            self._aspect.learn(image, box, self._settings.size_learning_rate)
+        settings, window = self._settings, self._position.window(image, box)
+        self._frames_learned += 1
+        _, response = self._position.peak(window, self._position.model, _CANDIDATE_REACH)
+        self._usual_response += max(_USUAL_RATE, 1 / (self._frames_learned + 1)) * (response - self._usual_response)
+        weight = max(settings.learning_rate, 1 / (self._frames_learned + _FIRST_FRAME_WEIGHT))
+        self._position.learn(window, weight, settings.colour_learning_rate)
+        self._scale.learn(image, box, settings.size_learning_rate)
+        if settings.aspect_gain:
+            self._aspect.learn(image, box, settings.size_learning_rate)
+        self._sweep.restart()
 
     def search(self, image: Array, size: tuple[float, float], count: int) -> list[Match]:
-        """Up to `count` candidates of about this width and height, best first, from the next part of a sweep."""
-        filters = [self._position.filter, self._first_filter]
+        """Up to `count` places, best first, that look like the object as it last did or as it first did.
+
+        Each call covers the next tile of the image. Passes at `size` alternate with passes at other scales.
+        """
+        models = self._position.model, self._first_model
         matches = []
-        for box in self._sweep.candidates(image, size, filters, count):
-            spectrum = self._position.spectrum(image, box)
-            peaks = [self._position.peak(spectrum, box, filter) for filter in filters]
-            found, response = max(peaks, key=lambda peak: peak[1])
-            matches.append(Match(found, self._score(response)))
+        for box in self._sweep.candidates(image, size, models, count):
+            window = self._position.window(image, box)
+            peaks = [self._match(*self._position.peak(window, model, _CANDIDATE_REACH)) for model in models]
+            matches.append(max(peaks, key=lambda match: match.score))
         return sorted(matches, key=lambda match: -match.score)
 
-    def _score(self, response: float) -> float:
-        return response / max(self._usual, 0.05)
+    def _match(self, box: Box, response: float) -> Match:
+        return Match(box, response / max(self._usual_response, _LEAST_USUAL))

@@ -10,8 +10,8 @@ from segtrack_ros.core.box import Box
 from segtrack_ros.core.jit import kernel
 
 
-def sample(image: Array, regions: Sequence[Box], width: int, height: int) -> Array:
-    """Regions of a BGR or grey uint8 image, as N x 3 x height x width float32. The image's edge is repeated."""
+def sample(image: Array, regions: Sequence[Box] | Array, width: int, height: int) -> Array:
+    """N boxes of a BGR or grey uint8 image, as N x 3 x height x width float32. The image's edge is repeated."""
     rows = np.ascontiguousarray(image).reshape(image.shape[0], -1)
     rows.flags.writeable = False  # One compiled version then serves read-only and writable images.
     patches = np.empty((len(regions), 3, height, width), np.float32)
@@ -40,7 +40,7 @@ def _resample(rows: Array, channels: int, regions: Array, patches: Array) -> Non
     height, width = patches.shape[2:]
     xs, ys = np.empty((2, width), np.uint32), np.empty((2, height), np.uint32)
     across, down = np.empty(width, np.float32), np.empty(height, np.float32)
-    corners = np.empty((4, width), np.uint32)
+    corners = np.empty((4, width), np.int32)
     for n in range(len(regions)):
         _taps(regions[n, 0], regions[n, 2], rows.shape[1] // channels, channels, xs, across)
         _taps(regions[n, 1], regions[n, 3], rows.shape[0], 1, ys, down)
@@ -51,13 +51,18 @@ def _resample(rows: Array, channels: int, regions: Array, patches: Array) -> Non
                 row, columns = rows[ys[corner // 2, y]], xs[corner % 2]
                 for x in range(width):
                     at = columns[x]
-                    corners[corner, x] = row[at] | row[at + green] << 8 | row[at + red] << 16
-            for channel in range(3):
-                shift, out, lower_weight = 8 * channel, patches[n, channel, y], down[y]
-                for x in range(width):
-                    a = np.float32(np.uint8(corners[0, x] >> shift))
-                    b = np.float32(np.uint8(corners[1, x] >> shift))
-                    c = np.float32(np.uint8(corners[2, x] >> shift))
-                    d = np.float32(np.uint8(corners[3, x] >> shift))
-                    upper, lower = a + (b - a) * across[x], c + (d - c) * across[x]
-                    out[x] = upper + (lower - upper) * lower_weight
+                    corners[corner, x] = row[at] | row[np.uint32(at + green)] << 8 | row[np.uint32(at + red)] << 16
+            _blend(corners, across, down[y], 0, patches[n, 0, y])
+            _blend(corners, across, down[y], 8, patches[n, 1, y])
+            _blend(corners, across, down[y], 16, patches[n, 2, y])
+
+
+@kernel
+def _blend(corners: Array, across: Array, down: float, shift: int, out: Array) -> None:
+    """Interpolate one byte of 4 x W packed pixels: upper left and right, then lower left and right."""
+    mask, scale = np.int32(255 << shift), np.float32(1 / (1 << shift))
+    for x in range(len(out)):
+        a, b = np.float32(np.int32(corners[0, x] & mask)), np.float32(np.int32(corners[1, x] & mask))
+        c, d = np.float32(np.int32(corners[2, x] & mask)), np.float32(np.int32(corners[3, x] & mask))
+        upper, lower = a + (b - a) * across[x], c + (d - c) * across[x]
+        out[x] = (upper + (lower - upper) * down) * scale
