@@ -43,6 +43,18 @@ class Box(NamedTuple):
         """Scaled about its centre."""
         return Box.around(*self.centre, self.w * factor, self.h * factor)
 
+    def mapped(self, source: "Box", target: "Box") -> "Box":
+        """This box after the shift and stretch that take `source` to `target`."""
+        sx, sy = target.w / source.w, target.h / source.h
+        return Box(target.x + (self.x - source.x) * sx, target.y + (self.y - source.y) * sy, self.w * sx, self.h * sy)
+
+    def toward(self, other: "Box", share: float) -> "Box":
+        return Box(*(mine + share * (theirs - mine) for mine, theirs in zip(self, other, strict=True)))
+
+    def union(self, other: "Box") -> "Box":
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Box(x, y, max(self.x + self.w, other.x + other.w) - x, max(self.y + self.h, other.y + other.h) - y)
+
     def intersection(self, other: "Box") -> "Box":
         """Of zero area where the two do not meet."""
         x, y = max(self.x, other.x), max(self.y, other.y)

@@ -17,17 +17,20 @@ MAX_LOGIT = X("ml", 4.0)
 class Carried:
     """H x W float32 maps in the new window.
 
-    logits, posterior: the previous result at each pixel's source. mismatch: 0 to 1, how unlike that source is.
-    votes: log-odds from like colours around the source. distance: pixels to the carried mask.
+    logits: the previous result at each pixel's source. mismatch: 0 to 1, how unlike that source is.
+    colours: 3 x H x W, the source's. votes: log-odds from like colours around the source.
     """
 
     def __init__(self, picture: Picture, previous: Picture, previous_logits: Array, source: Array) -> None:
-        voters, opinions, self.logits, self.mismatch = _carry(picture.planes, previous.planes, previous_logits, source)
-        self.posterior = 0.5 + 0.5 * np.tanh(0.5 * self.logits)
+        self.colours, opinions, self.logits, self.mismatch = _carry(picture.planes, previous.planes, previous_logits, source)
         opinions = 0.5 + 0.5 * np.tanh(X("os", 0.5) * opinions)
-        self.votes = vote_logits(picture.planes, voters, opinions, VOTERS, COLOUR_TOLERANCE, X("vd", 0.05))
+        self.votes = vote_logits(picture.planes, self.colours, opinions, VOTERS, COLOUR_TOLERANCE, X("vd", 0.05))
         outside = np.ascontiguousarray(self.logits[::2, ::2] <= 0).view(np.uint8)
         self._half_distance = cv2.distanceTransform(outside, cv2.DIST_L2, 3)
+
+    def evidence(self, flow: float, mismatch: float, votes: float) -> Array:
+        """H x W: the weighted sum of the log-odds and the votes."""
+        return _evidence(self.logits, self.mismatch, self.votes, np.array([flow, mismatch, votes], np.float32))
 
     def distance(self, points: Array) -> Array:
         columns, rows = (points * 0.5).astype(np.intp).T
@@ -61,3 +64,13 @@ def _carry(planes: Array, old_planes: Array, old_logits: Array, source: Array) -
                 distance += (planes[channel, y, x] - colours[channel, y, x]) ** 2
             mismatch[y, x] = distance / (distance + np.float32(COLOUR_TOLERANCE**2))
     return colours, nearest, logits, mismatch
+
+
+@kernel
+def _evidence(logits: Array, mismatch: Array, votes: Array, weights: Array) -> Array:
+    evidence = np.empty_like(logits)
+    flow_weight, mismatch_weight, votes_weight = weights[0], weights[1], weights[2]
+    for y in range(logits.shape[0]):
+        for x in range(logits.shape[1]):
+            evidence[y, x] = logits[y, x] * (flow_weight - mismatch_weight * mismatch[y, x]) + votes_weight * votes[y, x]
+    return evidence

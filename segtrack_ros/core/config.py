@@ -55,8 +55,10 @@ class ViewWeights(Settings):
 
     colour: float = _view(0.4, "RGB, HSV and Lab")
     layout: float = _view(0.3, "colour and place within the object")
-    motion: float = _view(0.4, "optical flow")
+    motion: float = _view(0.4, "motion against the background's and the object's")
     depth: float = _view(0.8, "disparity")
+    network: float = _view(0.0, "a pretrained network's features")
+    flow: float = _view(0.0, "mean optical flow")
     position: float = _view(0.0, "position in the image")
 
 
@@ -67,6 +69,9 @@ class PriorSettings(Settings):
     votes: float = setting(0.3, "Weight of the labels of like colours nearby in the previous frame.", 0.0, 10.0)
     distance: float = setting(0.5, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
     outside: float = setting(0.5, "Penalty for lying outside the expected box.", 0.0, 100.0)
+    box: float = setting(10.0, "P_B is zero this far outside the expected box, in its mean sides.", 0.0, 100.0)
+    shape: float = setting(0.3, "Weight of the object's usual shape.", 0.0, 10.0)
+    depth: float = setting(1.0, "Penalty for not being at the object's depth.", 0.0, 10.0)
     bias: float = setting(-0.3, "Added to every superpixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
 
 
@@ -84,7 +89,7 @@ class PixelSettings(Settings):
     flow: float = setting(0.1, "Weight of the pixel's previous posterior.", -10.0, 10.0)
     mismatch: float = setting(0.1, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
     votes: float = setting(0.4, "Weight of like colours nearby in the previous frame.", -10.0, 10.0)
-    depth: float = setting(0.5, "Penalty for a pixel that is not at the object's depth.", -10.0, 10.0)
+    depth: float = setting(0.8, "Penalty for a pixel that is not at the object's depth.", -10.0, 10.0)
     palette: float = setting(0.4, "Weight of the pixel's own colour.", -10.0, 10.0)
     bias: float = setting(-0.3, "Added to every pixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
     own: float = setting(0.5, "Weight of the pixel's own evidence when it is smoothed.", -10.0, 10.0)
@@ -94,6 +99,7 @@ class PixelSettings(Settings):
 @dataclass(frozen=True)
 class RecoverySettings(Settings):
     patience: float = setting(1.5, "Seconds that an object stays occluded before it is lost.", 0.0, 600.0)
+    certainty: float = setting(0.9, "Confidence needed to take the object up again. Higher is warier.", 0.01, 0.9999)
 
 
 @dataclass(frozen=True)
@@ -101,7 +107,7 @@ class TrackerConfig(Settings):
     """All settings of a tracker. Start from `TrackerConfig.preset(name)` and change with `updated`."""
 
     method: str = setting(
-        "segmentation", "The whole tracker, or the dictionaries alone.", choices=("segmentation", "dictionary"), fixed=True
+        "combined", "The whole tracker, or one paper's method alone.", choices=("combined", "segmentation", "dictionary"), fixed=True
     )
     seed: int = setting(0, "Seed of all random choices.", 0, 2**31 - 1, fixed=True)
     threads: int = setting(2, "Threads that the tracker and its libraries may use.", 1, 64, fixed=True)
@@ -125,7 +131,32 @@ class TrackerConfig(Settings):
 
     @property
     def needs_network(self) -> bool:
-        return False
+        return self.views.network > 0 and self.method != "dictionary"
 
 
-PRESETS: dict[str, dict[str, Any]] = {"default": {}, "deep": {}, "paper": {}, "dictionary": {"method": "dictionary"}}
+_PAPER = {
+    "method": "segmentation",
+    "window.whole_image": True,
+    "window.side": 352,
+    "flow.method": "tvl1",
+    "superpixels.spacing": 11,
+    "superpixels.iterations": 3,
+    "learner.candidates": 150,
+    "learner.forget": "cook",
+    "learner.reclassify": True,
+    **{f"views.{name}": 1.0 for name in ("colour", "flow", "position", "depth")},
+    **{f"views.{name}": 0.0 for name in ("layout", "motion")},
+    **{f"prior.{name}": 0.0 for name in ("mismatch", "votes", "distance", "outside", "shape", "depth", "bias")},
+    "prior.flow": 0.5,
+    "prior.box": 0.2,
+    "crf.contrast": 0.0,
+    "crf.temporal": 0.5,
+    "pixels.refine": False,
+}
+_DEEP = {"views.network": 0.8}
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "deep": _DEEP,
+    "paper": _PAPER,
+    "dictionary": {"method": "dictionary"},
+}

@@ -54,19 +54,19 @@ class CoTraining:
         by_view = {name: model.view.features(observation) for name, model in self.models.items()}
         return {name: features for name, features in by_view.items() if features is not None}
 
-    def logits(self, features: dict[str, Array]) -> dict[str, Array]:
-        """Each view's log-odds. Their weighted sum is the normalised product of the posteriors."""
-        return {name: self.models[name].logits(values) for name, values in features.items()}
+    def logits(self, features: dict[str, Array]) -> Array:
+        """The log-odds of P_M, the normalised product of the views' posteriors, each raised to its weight."""
+        return sum(self.models[name].weight * self.models[name].logits(values) for name, values in features.items())
 
-    def learn(self, features: dict[str, Array], logits: Array, settings: LearnerSettings, nearness: Array) -> None:
-        """Train on confident superpixels, as many of the object as of the background, near ones by preference."""
+    def learn(self, features: dict[str, Array], logits: Array, settings: LearnerSettings, preference: Array) -> None:
+        """Train on confident superpixels, as many of the object as of the background, the latter by `preference`."""
         is_first = all(model.machine is None for model in self.models.values())
         count = int(settings.samples * (FIRST_FRAME_SAMPLES if is_first else 1)) // 2
         least = np.log(settings.confidence / (1 - settings.confidence))
         on, off = np.flatnonzero(logits > least), np.flatnonzero(logits < -least)
         if len(on) == 0 or len(off) == 0:
             return
-        chosen = np.concatenate([self._draw(on, np.ones(len(on)), count), self._draw(off, nearness[off], count)])
+        chosen = np.concatenate([self._draw(on, np.ones(len(on)), count), self._draw(off, preference[off], count)])
         for name, values in features.items():
             self.models[name].learn(values[chosen], logits[chosen] > 0, settings)
 

@@ -1,6 +1,7 @@
 """The decorator for every Numba kernel."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -12,6 +13,11 @@ _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, cache on disk, and release the GIL while running."""
-    compiler = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
-    return cast(Function, compiler(function))
+    """Compile on first call, cache on disk, and release the GIL while running.
+
+    The cache notices changes in the kernel's own file only, so keep the kernels and constants it uses there.
+    """
+    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder is writable: compile on every start
+        compiled.enable_caching()
+    return cast(Function, compiled)

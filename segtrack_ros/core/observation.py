@@ -8,21 +8,38 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.carried import Carried
 from segtrack_ros.core.picture import Picture
+from segtrack_ros.core.ranging import Range
 from segtrack_ros.core.superpixels import Superpixels
+from segtrack_ros.core.xp import X
 
-# From an H x W x 3 BGR window to feature maps, each h x w x C.
+# From an H x W x 3 BGR window to feature maps, each h x w x C, whose cell (0, 0) is centred on pixel (0, 0).
 Network = Callable[[Array], list[Array]]
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Where the object should be in a frame."""
+
+    anchor: Box  # moves and scales with the object; its own coordinates refer to this
+    body: Box  # holds the whole object
+    range: Range | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
+    """The first frame has no `source`, `carried`, `disparities` or `depth_offsets`."""
+
     picture: Picture
     superpixels: Superpixels
-    extent: Box  # where the whole object is expected, in the image
+    expectation: Expectation
     expected: Array  # K: each superpixel's share of the object, before any classification
-    source: Array | None  # H x W x 2: each pixel's place in the previous window; None on the first frame
-    depth_offsets: Array | None  # H x W, see `ranging.depth_offsets`
+    feature_maps: list[Array] | None = None  # the network's
+    source: Array | None = None  # H x W x 2: each pixel's place in the previous window
+    carried: Carried | None = None
+    disparities: Array | None = None  # H x W
+    depth_offsets: Array | None = None  # H x W, see `Range.offsets`
 
     @cached_property
     def lab_moments(self) -> Array:
@@ -34,3 +51,24 @@ class Observation:
         """K x 2: the superpixels' centres in the image."""
         to_image = self.picture.window.to_image.astype(np.float32)
         return self.superpixels.positions * to_image.diagonal()[:2] + to_image[:2, 2]
+
+    @cached_property
+    def places(self) -> Array:
+        """K x 2: the centres relative to the anchor, whose edges are at -0.5 and 0.5."""
+        anchor = self.expectation.anchor
+        return (self.image_positions - np.array(anchor.centre, np.float32)) / np.array(anchor[2:], np.float32)
+
+    @cached_property
+    def distances(self) -> Array:
+        """K: window pixels from each centre to the carried mask."""
+        positions = self.superpixels.positions
+        return self.carried.distance(positions) if self.carried else np.zeros(len(positions), np.float32)
+
+    @cached_property
+    def depth_misfit(self) -> Array | None:
+        """H x W: below zero at the object's depth, and up to 6 away from it."""
+        if self.depth_offsets is None:
+            return None
+        misfit = np.minimum(self.depth_offsets**2 - np.float32(X("d0", 0.7)), np.float32(6))
+        misfit[np.isnan(misfit)] = X("dnan", 0.5)
+        return misfit

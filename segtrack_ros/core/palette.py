@@ -23,12 +23,26 @@ class Palette:
         """H x W log-likelihood ratios for an H x W x 3 uint8 Lab image."""
         return _look_up(lab, self._table)
 
+    def likeness(self, lab: Array, logits: Array) -> tuple[float, float]:
+        """Bhattacharyya coefficients with the object's colours: of the pixels on the mask, and of those off it."""
+        off, on = np.sqrt(_histograms(lab, logits)) @ self._roots
+        return float(on), float(off)
+
+    def rarity(self, lab: Array) -> Array:
+        """H x W: the probability that each pixel is the object's, were it as common as all else in `lab`."""
+        everything = _histograms(lab, np.zeros(lab.shape[:2], np.float32))[0]
+        own = self._roots**2
+        return _look_up(lab, own / (own + everything + np.float32(1e-5)))
+
     def learn(self, lab: Array, logits: Array) -> None:
         self._running += np.float32(RATE) * (_histograms(lab, logits) - self._running)
+        self._running[self._running < 1e-12] = 0  # denormal numbers are slow
         self._tabulate()
 
     def _tabulate(self) -> None:
-        mixed = np.float32(FIRST_SHARE) * self._first + np.float32(1 - FIRST_SHARE) * self._running + np.float32(X("pe", 1e-4))
+        mixed = np.float32(FIRST_SHARE) * self._first + np.float32(1 - FIRST_SHARE) * self._running
+        self._roots = np.sqrt(mixed[1])
+        mixed += np.float32(X("pe", 1e-4))
         self._table = np.log(mixed[1] / mixed[0])
 
 

@@ -1,21 +1,20 @@
-"""One object's distance: which pixels lie at its depth, and where that puts it in space."""
+"""One object's distance: which pixels lie at its depth, and what that depth is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segtrack_ros.core import stereo
+from segtrack_ros.core import point_matching, stereo
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.box import Box
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.window import Window
 from segtrack_ros.core.xp import X
 
-MIN_CORRELATION = 0.4
+MIN_CORRELATION = X("mc", 0.45)
 MIN_AGREEING = 0.3  # share of the mask that must lie at one depth
-MAX_POINTS = 1500
-FORGET_AFTER = 5  # frames without a good match, until the whole range is searched again
-GATE = X("gate", 2.0)  # tolerances
+MAX_POINTS = 1000
+GATE = X("gate", 2.5)  # tolerances that the object's depth may be from the expected one
+NO_MATCH = "the two images do not match on the object: it has no texture or is too near, or the pair is not rectified"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,83 +24,83 @@ class Surface:
     centre: Array  # x, y in the image
     disparity: float
     deviation: float  # of `disparity`
+    relief: float  # how far most of the surface is from `disparity`, as a share of it
     points: Array  # N x 3: x, y, disparity
 
 
-class Ranger:
-    def __init__(self) -> None:
-        self.disparity: float | None = None
-        self._rate = 0.0  # relative change a second
-        self._misses = 0
+@dataclass(frozen=True)
+class Range:
+    """What is expected of an object's disparity."""
 
-    def expected(self, elapsed: float) -> float | None:
-        return None if self.disparity is None else self.disparity * np.exp(np.clip(self._rate * elapsed, -0.2, 0.2))
+    disparity: float
+    relief: float
+    rate: float = 0.0  # relative change a second
 
-    def tolerance(self, frame: Frame, extent: Box, window: Window) -> float:
-        """How far a disparity may be from the object's: it is taken to be about as deep as it is wide."""
-        angle = np.sqrt(extent.area) / stereo.focal_length(frame)
-        noise = X("dn", 0.4) * max(np.sqrt(window.pixel_area) / stereo.SHRINK, 1.0)
-        return float(noise + min(X("da", 0.5) * angle, 0.25) * abs(self.disparity or 0.0))
+    def after(self, elapsed: float) -> "Range":
+        return replace(self, disparity=self.disparity * float(np.exp(np.clip(self.rate * elapsed, -0.2, 0.2))))
 
-    def measure(self, frame: Frame, window: Window, extent: Box, mask: Array, disparities: Array | None, elapsed: float) -> Surface | str:
-        """The surface under `mask` (H x W bools in the window), or why it has no depth. Updates the estimate."""
-        if not stereo.has_depth(frame):
-            self.disparity = None
-            return "there is no right image or depth image"
-        surface = self._surface(frame, window, extent, mask, disparities)
-        if isinstance(surface, str):
-            self._misses += 1
-            if self._misses >= FORGET_AFTER:
-                self.disparity = None
-            return surface
-        if self.disparity is not None and elapsed > 0 and min(self.disparity, surface.disparity) > 1:
-            self._rate += 0.5 * (np.log(surface.disparity / self.disparity) / elapsed - self._rate)
-        self.disparity, self._misses = surface.disparity, 0
-        return surface
+    def updated(self, surface: Surface, elapsed: float) -> "Range":
+        rate = self.rate
+        if elapsed > 0 and min(self.disparity, surface.disparity) > 1:
+            rate += 0.5 * (np.log(surface.disparity / self.disparity) / elapsed - rate)
+        return Range(surface.disparity, self.relief + 0.1 * (surface.relief - self.relief), rate)
 
-    def _surface(self, frame: Frame, window: Window, extent: Box, mask: Array, disparities: Array | None) -> Surface | str:
-        rows, columns = np.divmod(np.flatnonzero(mask), window.width)
-        if len(rows) == 0:
-            return "the mask is empty"
-        every = len(rows) // MAX_POINTS + 1
-        to_image = window.to_image
-        centre = (to_image @ (columns.mean(), rows.mean(), 1))[:2]
-        rows, columns = rows[::every], columns[::every]
-        points = np.column_stack([columns, rows]) * to_image.diagonal()[:2] + to_image[:2, 2]
-        if disparities is None:
-            expected = None
-            if frame.right is not None:
-                expected, correlation = stereo.find_disparity(frame, points)
-                if expected < -2 and correlation > MIN_CORRELATION:
-                    return "the disparity is negative: the cameras may be swapped"
-            disparities = stereo.disparity_map(frame, window, expected)
-        values = disparities[rows, columns]
-        known = values[~np.isnan(values)]
-        if len(known) < MIN_AGREEING * len(values):
-            return _NO_MATCH if frame.right is not None else "the depth image has too few values on the object"
-        median = float(np.median(known))
-        step = max(np.sqrt(window.pixel_area) / stereo.SHRINK, 1.0)
-        angle = np.sqrt(extent.area) / stereo.focal_length(frame)
-        agree = np.abs(values - median) < step + min(1.5 * angle, 0.4) * abs(median)
-        if agree.mean() < MIN_AGREEING:
-            return _NO_MATCH if frame.right is not None else "the depths on the object disagree"
-        points, values = points[agree], values[agree]
-        if frame.right is not None and stereo.match_quality(frame, points, values) < MIN_CORRELATION + 0.1:
-            return _NO_MATCH
-        noise = 0.15 * step if frame.depth is None else 0.005 * median
-        deviation = float(np.hypot(noise, 0.25 * values.std()))
-        return Surface(centre, float(np.median(values)), deviation, np.column_stack([points, values]))
+    def offsets(self, disparities: Array, likely: Array, window: Window, angle: float) -> Array:
+        """H x W: each pixel's disparity less the object's, in tolerances. `likely` is where the object should be.
+
+        The object's own is measured near the expected one only, so that an occluder cannot take its place.
+        An object that spans `angle` radians is taken to be nearly as deep as it is wide, or as deep as it was seen.
+        """
+        relief = min(max(X("da", 0.4) * angle, X("dr", 1.0) * self.relief), 1.2 * angle, 0.3)
+        tolerance = X("dn", 0.4) * _matching_step(window) + relief * abs(self.disparity)
+        values = disparities[::3, ::3][likely[::3, ::3]]
+        near = values[np.abs(values - self.disparity) < GATE * tolerance]
+        own = _median(near) if len(near) > 0.2 * len(values) else self.disparity
+        return (disparities - np.float32(own)) * np.float32(1 / tolerance)
 
 
-_NO_MATCH = "the two images do not match on the object: it has no texture or is too near, or the pair is not rectified"
+def measure_surface(frame: Frame, window: Window, mask: Array, disparities: Array | None = None) -> Surface | str:
+    """The surface under `mask` (H x W bools in the window), or why it has no depth.
 
-
-def depth_offsets(disparities: Array, likely: Array, expected: float, tolerance: float) -> Array:
-    """H x W: each pixel's disparity less the object's, in tolerances. `likely` says where the object should be.
-
-    The object's own is measured near `expected` only, so that an occluder cannot take its place.
+    Without `disparities`, the whole range is searched.
     """
-    values = disparities[::3, ::3][likely[::3, ::3]]
-    near = values[np.abs(values - expected) < GATE * tolerance]
-    own = np.median(near) if len(near) > 0.2 * len(values) else expected
-    return (disparities - np.float32(own)) / np.float32(tolerance)
+    if not stereo.has_depth(frame):
+        return "there is no right image or depth image"
+    pixels = np.flatnonzero(mask)
+    if len(pixels) == 0:
+        return "the mask is empty"
+    angle = np.sqrt(len(pixels) * window.pixel_area) / stereo.focal_length(frame)
+    pixels = pixels[:: len(pixels) // MAX_POINTS + 1]
+    points = np.column_stack(np.divmod(pixels, window.width)[::-1]) * window.to_image.diagonal()[:2] + window.to_image[:2, 2]
+    is_pair = frame.right is not None
+    if disparities is None:
+        expected, correlation = point_matching.find_disparity(frame, points) if is_pair else (0.0, 0.0)
+        if expected < -2 and correlation > MIN_CORRELATION:
+            return "the disparity is negative: the cameras may be swapped"
+        disparities = stereo.disparity_map(frame, window, expected)
+    values, step = disparities.ravel()[pixels], _matching_step(window)
+    known = values[~np.isnan(values)]
+    median = _median(known) if len(known) else np.nan
+    agree = np.abs(values - median) < step + min(2 * angle, 0.4) * abs(median)
+    if np.count_nonzero(agree) < MIN_AGREEING * len(values):
+        return NO_MATCH if is_pair else "too few of the depths on the object are known and agree"
+    centre, points, values = points.mean(axis=0), points[agree], values[agree]
+    noise = 0.005 * median if frame.depth is not None else 0.1 * step
+    if is_pair:
+        correction, quality = point_matching.check_disparities(frame, points, values)
+        if quality < MIN_CORRELATION:
+            return NO_MATCH
+        values = values + correction
+    disparity = _median(values)
+    spread = float(np.partition(np.abs(values - disparity), len(values) * 9 // 10)[len(values) * 9 // 10])
+    relief = spread / max(disparity, 1.0)
+    return Surface(centre, disparity, float(np.hypot(noise, 0.15 * spread)), relief, np.column_stack([points, values]))
+
+
+def _matching_step(window: Window) -> float:
+    """Image pixels in one of the matcher's."""
+    return max(float(np.sqrt(window.pixel_area)) / stereo.SHRINK, 1.0)
+
+
+def _median(values: Array) -> float:
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])

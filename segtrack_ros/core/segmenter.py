@@ -1,11 +1,10 @@
 """Tracking by segmentation: figure 1 of Roscher et al., then a decision for each pixel."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable
 
-import cv2
 import numpy as np
 
+from segtrack_ros.core import stereo
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.carried import Carried
@@ -15,100 +14,97 @@ from segtrack_ros.core.crf import Crf
 from segtrack_ros.core.flow import source_map
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.ivm import sigmoid
-from segtrack_ros.core.observation import Observation, Network
+from segtrack_ros.core.observation import Expectation, Network, Observation
 from segtrack_ros.core.palette import Palette
 from segtrack_ros.core.picture import Picture
-from segtrack_ros.core.ranging import depth_offsets
-from segtrack_ros.core import stereo
+from segtrack_ros.core.pixels import pixel_logits
+from segtrack_ros.core.priors import prior_logits
+from segtrack_ros.core.segmentation import Segmentation
+from segtrack_ros.core.shape import Shape
 from segtrack_ros.core.superpixels import track_superpixels
-from segtrack_ros.core.votes import spiral, vote_logits
 from segtrack_ros.core.window import Window, box_to_box
+from segtrack_ros.core.workers import Workers
 from segtrack_ros.core.xp import X
 
-NEIGHBOURS = spiral(int(X("nn", 16)), X("rn", 5))
-
-
-@dataclass(frozen=True, eq=False)
-class Segmentation:
-    observation: Observation
-    features: dict
-    superpixel_logits: Array
-    logits: Array  # H x W float32
-    distance: Array
-    carried: Carried | None = None
-    disparities: Array | None = None
-    cues: dict | None = None
-
-    @property
-    def window(self) -> Window:
-        return self.observation.picture.window
-
-    @cached_property
-    def mask(self):
-        return self.logits > 0
+MARKED_LOGIT = 6.0
+NEARBY = X("near", 20)  # window pixels
 
 
 class Segmenter:
-    def __init__(self, frame: Frame, mask: Array, extent: Box, config: TrackerConfig, rng: np.random.Generator, network) -> None:
-        self.config = config
-        window = self.window(frame, extent)
-        picture = Picture(frame.left, window)
-        share = window.crop(mask.view(np.uint8) * np.uint8(255)).astype(np.float32) / 255
-        share /= max(share.max(), 1e-3)
-        superpixels = track_superpixels(picture.planes, window, config.superpixels)
-        expected = superpixels.mean(share)
-        observation = Observation(picture, superpixels, extent, expected, None, None)
-        self.models = CoTraining(config.views, rng)
-        self.previous = Segmentation(observation, self.models.features(observation), 8 * (expected - 0.5), 12 * (share - 0.5), np.zeros(len(expected)))
-        self.palette = Palette(picture.lab, self.previous.logits)
-        self.learn(self.previous)
+    """One object's appearance models, and the steps that use them. `first` is the marked frame's segmentation."""
 
-    def window(self, frame: Frame, extent: Box) -> Window:
-        margin = self.config.window.margin * np.sqrt(extent.area) + X("mp", 8)
-        box = Box.around(*extent.centre, extent.w + 2 * margin, extent.h + 2 * margin).intersection(Box(0, 0, *frame.size))
-        return Window.covering(box, self.config.window.side)
+    def __init__(
+        self,
+        frame: Frame,
+        mask: Array,
+        expectation: Expectation,
+        config: TrackerConfig,
+        rng: np.random.Generator,
+        workers: Workers,
+        network: Network | None,
+    ) -> None:
+        self.config, self._workers, self._network = config, workers, network
+        self._models = CoTraining(config.views, rng)
+        self.first = self._marked(frame, mask, expectation)
+        self.palette = Palette(self.first.observation.picture.lab, self.first.logits)
+        self.shape = Shape(self.first, expectation.anchor)
+        self.learn(self.first)
 
-    def segment(self, frame: Frame, previous: Segmentation, motion: Array, extent: Box, ranger, elapsed) -> Segmentation:
-        config = self.config
-        window = self.window(frame, extent)
-        picture = Picture(frame.left, window)
-        guess = previous.window.from_image @ motion @ window.to_image
-        source = source_map(picture.grey, previous.observation.picture.grey, guess, config.flow)
-        superpixels = track_superpixels(picture.planes, window, config.superpixels, previous.observation.superpixels, source)
-        carried = Carried(picture, previous.observation.picture, previous.logits, source)
-        expected = superpixels.mean(carried.posterior)
+    def observe(self, frame: Frame, expectation: Expectation, previous: Segmentation, was_at: Box) -> Observation:
+        """Measure the window. `was_at` is where the anchor was in the frame of `previous`."""
+        config, workers, before = self.config, self._workers, previous.observation
+        window, expected_range = Window.around(expectation.body, frame.size, config.window), expectation.range
+        matched = None
+        if expected_range and stereo.has_depth(frame):
+            matched = workers.start("stereo", stereo.disparity_map, frame, window, expected_range.disparity)
+        with workers.stage("flow"):
+            picture = Picture(frame.left, window)
+            feature_maps = self._network and workers.start("network", self._network, picture.bgr)
+            guess = previous.window.from_image @ box_to_box(expectation.anchor, was_at) @ window.to_image
+            source = source_map(picture.grey, before.picture.grey, guess, config.flow)
+        carrying = workers.start("carry", Carried, picture, before.picture, previous.logits, source)
+        with workers.stage("superpixels"):
+            superpixels = track_superpixels(picture.planes, window, config.superpixels, before.superpixels, source)
+            superpixels.borders
+        carried = carrying()
         disparities = offsets = None
-        if stereo.has_depth(frame) and ranger.disparity is not None:
-            disparities = stereo.disparity_map(frame, window, ranger.expected(elapsed))
-            offsets = depth_offsets(disparities, carried.logits > 0, ranger.expected(elapsed), ranger.tolerance(frame, extent, window))
-        observation = Observation(picture, superpixels, extent, expected, source, offsets)
-        features = self.models.features(observation)
-        crf = Crf(superpixels, previous.superpixel_logits > 0, config.crf)
+        if matched and expected_range:
+            disparities = matched()
+            angle = np.sqrt(expectation.body.area) / stereo.focal_length(frame)
+            offsets = expected_range.offsets(disparities, carried.logits > 0, window, angle)
+        expected = sigmoid(superpixels.at_centres(carried.logits))
+        maps = feature_maps() if feature_maps else None
+        return Observation(picture, superpixels, expectation, expected, maps, source, carried, disparities, offsets)
 
-        flow = superpixels.mean(carried.logits)
-        distance = carried.distance(superpixels.positions)
-        beyond = np.maximum(np.abs(observation.image_positions - extent.centre) - (extent.w / 2, extent.h / 2), 0).max(axis=1) / np.sqrt(extent.area)
-        cues = {"flow": flow, "mismatch": -flow * superpixels.mean(carried.mismatch), "votes": superpixels.mean(carried.votes),
-            "distance": -np.log1p(distance / 4), "outside": -np.log1p(beyond * X("ob", 30)), "bias": np.ones(len(flow), np.float32)}
-        prior = sum(getattr(config.prior, name) * cue for name, cue in cues.items())
-        views = self.models.logits(features)
-        logits = crf.classify(prior + sum(self.models.models[n].weight * v for n, v in views.items()))
+    def classify(self, observation: Observation, previous: Segmentation) -> Segmentation:
+        """The models' posteriors, the priors and the graph cut; then the pixels."""
+        config, workers = self.config, self._workers
+        with workers.stage("classify"):
+            features = self._models.features(observation)
+            logits = prior_logits(observation, self.shape.at(observation.places), config.prior)
+            logits += self._models.logits(features)
+        with workers.stage("graph cut"):
+            logits = Crf(observation.superpixels, previous.superpixel_logits > 0, config.crf).classify(logits)
+        with workers.stage("pixels"):
+            return Segmentation(observation, features, logits, pixel_logits(observation, logits, self.palette, config.pixels))
 
-        pixel_cues = {"superpixel": superpixels.paint(np.clip(logits, -X("sc", 6), X("sc", 6))), "flow": carried.logits,
-            "mismatch": -carried.logits * carried.mismatch, "votes": carried.votes, "palette": self.palette.logits(picture.lab),
-            "bias": np.ones_like(carried.logits)}
-        if offsets is not None:
-            pixel_cues["depth"] = np.nan_to_num(-np.clip(offsets**2 - X("d0", 0.5), -X("d0", 0.5), X("dc", 6)), nan=-X("dnan", 0.5))
-        own = sum(np.float32(getattr(config.pixels, name)) * cue for name, cue in pixel_cues.items())
-        neighbours = vote_logits(picture.planes, picture.planes, sigmoid(own), NEIGHBOURS, X("nt", 10), X("nd", 0.05))
-        final = np.float32(config.pixels.own) * own + np.float32(config.pixels.neighbours) * neighbours
-        return Segmentation(observation, features, logits, final, distance, carried, disparities, {
-            "sp": {**{"prior." + n: c for n, c in cues.items()}, **{"views." + n: v for n, v in views.items()}},
-            "px": {"pixels." + n: c for n, c in pixel_cues.items()}, "fin": {"pixels.own": own, "pixels.neighbours": neighbours}})
+    def learn(self, seen: Segmentation) -> None:
+        """Update the models. Background is drawn from near the object, but not from where it usually is."""
+        observation = seen.observation
+        preference = (1.02 - X("sn", 1) * self.shape.at(observation.places)) / (1 + observation.distances / NEARBY)
+        logits = observation.superpixels.mean(seen.logits) if X("lfin", 0) else seen.superpixel_logits
+        self._models.learn(seen.features, logits, self.config.learner, preference)
+        if self.config.learner.incremental:
+            self.palette.learn(observation.picture.lab, seen.logits)
 
-    def learn(self, segmentation):
-        logits = segmentation.superpixel_logits
-        if X("lfin", 0):
-            logits = segmentation.observation.superpixels.mean(segmentation.logits)
-        self.models.learn(segmentation.features, logits, self.config.learner, 1 / (1 + segmentation.distance / X("near", 20)))
-        self.palette.learn(segmentation.observation.picture.lab, segmentation.logits)
+    def _marked(self, frame: Frame, mask: Array, expectation: Expectation) -> Segmentation:
+        window = Window.around(expectation.body, frame.size, self.config.window)
+        picture = Picture(frame.left, window)
+        share = window.crop(mask.view(np.uint8) * np.uint8(255)).astype(np.float32)
+        share /= max(share.max(), 1)
+        superpixels = track_superpixels(picture.planes, window, self.config.superpixels)
+        expected = superpixels.mean(share)
+        expected /= max(expected.max(), 1e-6)  # an object thinner than the superpixels still gets some
+        observation = Observation(picture, superpixels, expectation, expected, self._network and self._network(picture.bgr))
+        logits = (2 * MARKED_LOGIT * (values - 0.5) for values in (expected, share))
+        return Segmentation(observation, self._models.features(observation), *logits)

@@ -17,6 +17,7 @@ from segtrack_ros.core.limits import MAX_OBJECT_ID, MAX_OBJECTS
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.mask_track import MaskTrack
 from segtrack_ros.core.observation import Network
+from segtrack_ros.core.plain_track import PlainTrack
 from segtrack_ros.core.rehearsal import rehearsal
 from segtrack_ros.core.result import State, TrackResult
 from segtrack_ros.core.template_track import TemplateTrack
@@ -141,6 +142,8 @@ class Tracker:
             assert box is not None
             return TemplateTrack(id, frame, box, self._config)
         mask = first_mask(frame, mark, self._config.seed)
+        if self._config.method == "segmentation":
+            return PlainTrack(id, frame, mask, self._config, self._workers, self._network)
         return MaskTrack(id, frame, mask, framing, self._config, self._workers, self._network)
 
     def _extents_beside(self, track: Track) -> list[Box]:

@@ -2,16 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.config import WindowSettings
+from segtrack_ros.core.xp import X
 
 SIDE_STEP = 16
 MIN_SIDE = 48
-MAX_ZOOM = 3.0
+MAX_ZOOM = X('zoom', 2.0)
+MIN_MARGIN = 8
 
 
 @dataclass(frozen=True)
@@ -29,16 +33,27 @@ class Window:
         width, height = (max(round(length * zoom / SIDE_STEP) * SIDE_STEP, MIN_SIDE) for length in (box.w, box.h))
         return cls(box, width, height)
 
+    @classmethod
+    def around(cls, body: Box, image_size: tuple[int, int], settings: WindowSettings) -> "Window":
+        """The object's box and a margin, as far as they lie in the image; never less than a few pixels of it."""
+        image = Box(0, 0, *image_size)
+        if settings.whole_image:
+            return cls.covering(image, settings.side)
+        margin = settings.margin * math.sqrt(body.area) + MIN_MARGIN
+        cx, cy = (min(max(centre, 0), side) for centre, side in zip(body.centre, image_size, strict=True))
+        box = Box.around(*body.centre, body.w + 2 * margin, body.h + 2 * margin)
+        return cls.covering(box.union(Box.around(cx, cy, 2 * margin, 2 * margin)).intersection(image), settings.side)
+
     @property
     def size(self) -> tuple[int, int]:
         return self.width, self.height
 
-    @property
+    @cached_property
     def to_image(self) -> Array:
         """3 x 3 matrix from window to image pixel coordinates."""
         return box_to_box(Box(0, 0, self.width, self.height), self.box)
 
-    @property
+    @cached_property
     def from_image(self) -> Array:
         return box_to_box(self.box, Box(0, 0, self.width, self.height))
 
@@ -48,8 +63,7 @@ class Window:
         return self.box.area / (self.width * self.height)
 
     def box_in_image(self, box: Box) -> Box:
-        sx, sy = self.box.w / self.width, self.box.h / self.height
-        return Box(self.box.x + box.x * sx, self.box.y + box.y * sy, box.w * sx, box.h * sy)
+        return box.mapped(Box(0, 0, self.width, self.height), self.box)
 
     def crop(self, image: Array) -> Array:
         """The window's view of an image, at a cost that does not depend on the image's size."""

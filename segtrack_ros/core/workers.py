@@ -16,14 +16,19 @@ class Workers:
         self._pool = ThreadPoolExecutor(threads - 1, "segtrack") if threads > 1 else None
         self.stage_ms: dict[str, float] = {}
 
-    def start(self, function: Callable[..., T], *arguments: Any) -> Callable[[], T]:
+    def start(self, stage: str, function: Callable[..., T], *arguments: Any) -> Callable[[], T]:
         """Begin a call; the returned function gives its result. It runs there if no thread has taken it by then."""
-        future: Future[T] | None = self._pool.submit(function, *arguments) if self._pool else None
-        return lambda: function(*arguments) if future is None or future.cancel() else future.result()
+
+        def run() -> T:
+            with self.stage(stage):
+                return function(*arguments)
+
+        future: Future[T] | None = self._pool.submit(run) if self._pool else None
+        return lambda: run() if future is None or future.cancel() else future.result()
 
     def map(self, function: Callable[[Any], T], items: list[Any]) -> list[T]:
         """Other threads take items from the front while this one takes them from the back."""
-        pending = [self.start(function, item) for item in items[:-1]]
+        pending = [self.start("other objects", function, item) for item in items[:-1]]
         results = [function(item) for item in items[-1:]] + [result() for result in reversed(pending)]
         return results[::-1]
 

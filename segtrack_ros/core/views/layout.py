@@ -13,6 +13,4 @@ _PLACE_SCALE = X("ls", 2.5)
 
 
 def features(observation: Observation) -> Array:
-    extent = observation.extent
-    place = (observation.image_positions - extent.centre) * (_PLACE_SCALE / np.sqrt(extent.area))
-    return np.hstack([observation.lab_moments[:, :4] * _COLOUR_SCALES, place]).astype(np.float32)
+    return np.hstack([observation.lab_moments[:, :4] * _COLOUR_SCALES, observation.places * np.float32(_PLACE_SCALE)])

@@ -6,7 +6,7 @@ Unlike the flow itself, these two mean the same from one frame to the next.
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.flow import fit_affine
+from segtrack_ros.core.affine_motion import fit_affine
 from segtrack_ros.core.observation import Observation
 from segtrack_ros.core.xp import X
 

@@ -1,6 +1,4 @@
-"""Mean position in the image, relative to where the object is expected."""
-
-import numpy as np
+"""Mean position, relative to where the object is expected."""
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.observation import Observation
@@ -10,5 +8,4 @@ PERMANENT = False
 
 
 def features(observation: Observation) -> Array:
-    extent = observation.extent
-    return ((observation.image_positions - extent.centre) * (3 / np.sqrt(extent.area))).astype(np.float32)
+    return 3 * observation.places
