@@ -99,7 +99,7 @@ class PixelSettings(Settings):
 @dataclass(frozen=True)
 class RecoverySettings(Settings):
     patience: float = setting(1.5, "Seconds that an object stays occluded before it is lost.", 0.0, 600.0)
-    certainty: float = setting(0.9, "Confidence needed to take the object up again. Higher is warier.", 0.01, 0.9999)
+    certainty: float = setting(0.95, "Confidence needed to take the object up again. Higher is warier.", 0.01, 0.9999)
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,10 @@ from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.palette import Palette
 from segtrack_ros.core.segmentation import Segmentation
+from segtrack_ros.core.xp import X
 
 TEMPLATE_SHIFTS = [(0.0, 0.0), (-0.05, 0.0), (0.05, 0.0), (0.0, -0.05), (0.0, 0.05)]
+MIN_RECOVERED_VISIBILITY = 0.25
 
 
 class Evidence(NamedTuple):
@@ -23,6 +25,22 @@ class Evidence(NamedTuple):
     colour: float  # likeness of the mask's colours to the object's
     surround: float  # the same for the rest of the window, where less is better
     visibility: float  # the mask's area over the usual one
+    scene: float  # `texture` for the rest of the window: low after a cut
+
+    # Both sums are logistic regressions on right and wrong masks of the tuning sequences, rounded.
+
+    @property
+    def for_following(self) -> float:
+        """Log-odds that a mask which continues the previous frame's is the object."""
+        return 7 * self.filter + 5 * self.template + 7 * self.texture + 7 * self.colour - X("f0", 10)
+
+    @property
+    def for_recovery(self) -> float:
+        """Log-odds that a mask found elsewhere, or after a gap, is the object."""
+        if self.visibility < MIN_RECOVERED_VISIBILITY:
+            return -np.inf
+        looks = 5 * min(self.filter, 1.2) + 3.5 * self.template + 6 * self.texture + 11 * self.colour
+        return looks - 6.5 * self.surround - abs(np.log(self.visibility)) - 8.5
 
 
 def gather(
@@ -32,21 +50,22 @@ def gather(
     assert observation.carried is not None
     anchor = observation.expectation.anchor
     template = templates.similarity(frame.left, [anchor.moved(dx * anchor.w, dy * anchor.h) for dx, dy in TEMPLATE_SHIFTS])
-    texture = _gradient_agreement(observation.picture.planes[0], observation.carried.colours[0], seen.logits)
+    scene, texture = _gradient_agreement(observation.picture.planes[0], observation.carried.colours[0], seen.logits)
     colour, surround = palette.likeness(observation.picture.lab, seen.logits)
-    return Evidence(score, float(max(template)), texture, colour, surround, seen.area / usual_area)
+    return Evidence(score, float(max(template)), texture, colour, surround, seen.area / usual_area, scene)
 
 
 @kernel
-def _gradient_agreement(lightness: Array, other: Array, logits: Array) -> float:
-    product, energy, other_energy = 0.0, 1e-3, 1e-3
+def _gradient_agreement(lightness: Array, other: Array, logits: Array) -> tuple[float, float]:
+    """The correlation of two images' gradients, off the mask and on it."""
+    sums = np.full((2, 3), 1e-3)
     for y in range(2, lightness.shape[0] - 2, 3):
         for x in range(2, lightness.shape[1] - 2, 3):
-            if logits[y, x] > 0:
-                for dy, dx in ((0, 2), (2, 0)):
-                    mine = min(max(lightness[y + dy, x + dx] - lightness[y - dy, x - dx], -15), 15)
-                    theirs = min(max(other[y + dy, x + dx] - other[y - dy, x - dx], -15), 15)
-                    product += mine * theirs
-                    energy += mine * mine
-                    other_energy += theirs * theirs
-    return product / np.sqrt(energy * other_energy)
+            side = int(logits[y, x] > 0)
+            for dy, dx in ((0, 2), (2, 0)):
+                mine = min(max(lightness[y + dy, x + dx] - lightness[y - dy, x - dx], -15), 15)
+                theirs = min(max(other[y + dy, x + dx] - other[y - dy, x - dx], -15), 15)
+                sums[side, 0] += mine * theirs
+                sums[side, 1] += mine * mine + 0.01
+                sums[side, 2] += theirs * theirs + 0.01
+    return sums[0, 0] / np.sqrt(sums[0, 1] * sums[0, 2]), sums[1, 0] / np.sqrt(sums[1, 1] * sums[1, 2])

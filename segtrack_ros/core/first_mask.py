@@ -1,7 +1,13 @@
 """The full mask that a mark stands for."""
 
+import cv2
 import numpy as np
 
+from segtrack_ros.core import stereo
+from segtrack_ros.core.box import Box
+from segtrack_ros.core.config import WindowSettings
+from segtrack_ros.core.ranging import measure_surface
+from segtrack_ros.core.window import Window
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
@@ -12,4 +18,24 @@ def first_mask(frame: Frame, mark: Mark, seed: int) -> Array:
     """H x W bools, never empty."""
     if mark.mask is not None:
         return np.ascontiguousarray(mark.mask != 0)
-    return outline(frame.left, mark, None, seed)
+    return outline(frame.left, mark, _disparities(frame, mark), seed)
+
+
+def _disparities(frame: Frame, mark: Mark) -> Array | None:
+    """H x W around the mark, NaN elsewhere; None where the middle of the mark has no reliable depth."""
+    if not stereo.has_depth(frame):
+        return None
+    middle = np.zeros(frame.left.shape[:2], bool) if mark.object_strokes is None else mark.object_strokes != 0
+    if mark.box is not None:
+        box = Box(*mark.box).intersection(Box(0, 0, *frame.size))
+        middle[box.grown(0.5).slices()] |= not middle.any()
+    else:
+        strokes = middle if mark.background_strokes is None else middle | (mark.background_strokes != 0)
+        marked = Box.of_mask(strokes) or Box(0, 0, *frame.size)
+        box = Box.around(*marked.centre, *[max(marked[2:])] * 2)
+    window = Window.around(box, frame.size, WindowSettings(margin=0.5))
+    surface = measure_surface(frame, window, window.crop_nearest(middle.view(np.uint8)))
+    if isinstance(surface, str):
+        return None
+    disparities = stereo.disparity_map(frame, window, surface.disparity)
+    return cv2.warpAffine(disparities, window.to_image[:2], frame.size, flags=cv2.INTER_NEAREST, borderValue=[np.nan])

@@ -1,37 +1,71 @@
 """Where the whole object is: the correlation filter's box, corrected by the mask."""
 
+import math
+
 import numpy as np
 
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.xp import X
 
 MAX_COAST = 0.25  # seconds that the velocity is trusted for in one step
+COAST_TIME = 0.5  # seconds in which a hidden object's velocity fades
 MIN_SIDE = 4.0
+MAX_SIDE = 3.0  # image sides
 
 
 class Placement:
     """`anchor` keeps the first box's framing of the object; `body` holds all of its pixels."""
 
-    def __init__(self, anchor: Box, body: Box) -> None:
-        self.anchor, self.body = anchor, body
-        self._first_anchor, self._first_body = anchor, body
-        self.velocity = np.zeros(2)
+    def __init__(self, anchor: Box, body: Box, size: tuple[int, int]) -> None:
+        self.image = Box(0, 0, *size)
+        self.anchor, self.body = self._bounded(anchor), self._bounded(body)
+        self._first_anchor, self._first_body = self.anchor, self.body
+        self._velocity = np.zeros(2)
 
-    def predicted(self, elapsed: float) -> Box:
-        return self.anchor.moved(*(self.velocity * min(elapsed, MAX_COAST)))
+    @property
+    def share_in_view(self) -> float:
+        return self.anchor.intersection(self.image).area / min(self.anchor.area, self.image.area)
 
-    def body_at(self, anchor: Box) -> Box:
-        return self.body.mapped(self.anchor, anchor)
+    def predicted(self, elapsed: float, zoom: float = 1.0) -> Box:
+        """`zoom` is how much nearer the object is expected to be, which also speeds it up in the image."""
+        return self.anchor.moved(*(self._velocity * min(elapsed, MAX_COAST) * zoom**2)).grown(zoom)
 
-    def move_to(self, anchor: Box) -> None:
-        self.anchor, self.body = anchor, self.body_at(anchor)
+    def coast(self, elapsed: float) -> None:
+        self._move_to(self.predicted(elapsed))
+        self._velocity *= math.exp(-elapsed / COAST_TIME)
+
+    def rescale(self, size: tuple[int, int]) -> None:
+        before, self.image = self.image, Box(0, 0, *size)
+        self._move_to(self.anchor.mapped(before, self.image))
+        self._velocity *= (self.image.w / before.w, self.image.h / before.h)
+
+    def jump(self, anchor: Box, body: Box) -> None:
+        self.anchor, self.body, self._velocity = anchor, body, np.zeros(2)
 
     def update(self, anchor: Box, seen: Box, usual: Box | None, pull: float, elapsed: float) -> None:
         """anchor: as located. seen: the mask's box. usual: the usual shape's. pull: how far the mask is trusted."""
-        body = self.body_at(anchor)
+        body = self.body.mapped(self.anchor, anchor)
+        seen = self._beyond_borders(seen, body)
         whole = seen.union(usual) if usual and X("uni", 1) else seen
         body = body.toward(whole, X("shr", 0.3)).union(body.toward(whole, X("grow", 0.5)).intersection(whole))
         anchor = anchor.toward(self._first_anchor.mapped(self._first_body, seen), pull)
         if elapsed > 0:
-            self.velocity += 0.6 * (np.subtract(anchor.centre, self.anchor.centre) / elapsed - self.velocity)
-        self.anchor, self.body = (Box.around(*box.centre, max(box.w, MIN_SIDE), max(box.h, MIN_SIDE)) for box in (anchor, body))
+            step = np.subtract(anchor.centre, self.anchor.centre)
+            self._velocity += X("vg", 0.6) * (step / max(elapsed, 1e-3) - self._velocity)
+        self.anchor, self.body = self._bounded(anchor), self._bounded(body)
+
+    def _move_to(self, anchor: Box) -> None:
+        self.anchor, self.body = self._bounded(anchor), self._bounded(self.body.mapped(self.anchor, anchor))
+
+    def _beyond_borders(self, seen: Box, body: Box) -> Box:
+        """Where the mask touches the image's border, the object goes on as far as expected."""
+        inner, both = Box.around(*self.image.centre, self.image.w - 6, self.image.h - 6), seen.union(body)
+        left, top = both.x if seen.x < inner.x else seen.x, both.y if seen.y < inner.y else seen.y
+        right = both.x + both.w if seen.x + seen.w > inner.x + inner.w else seen.x + seen.w
+        bottom = both.y + both.h if seen.y + seen.h > inner.y + inner.h else seen.y + seen.h
+        return Box(left, top, right - left, bottom - top)
+
+    def _bounded(self, box: Box) -> Box:
+        w, h = (min(max(side, MIN_SIDE), MAX_SIDE * limit) for side, limit in zip(box[2:], self.image[2:], strict=True))
+        cx, cy = box.centre
+        return Box.around(min(max(cx, -w), self.image.w + w), min(max(cy, -h), self.image.h + h), w, h)

@@ -12,15 +12,18 @@ MAX_GRADIENT = 12.0  # so that a few strong edges do not decide alone
 NOISE_ENERGY = 3.0
 
 
-def find_disparity(frame: Frame, points: Array) -> tuple[float, float]:
+def find_disparity(frame: Frame, points: Array, likely: float | None = None) -> tuple[float, float]:
     """The one disparity that best matches N x 2 image points, and their correlation there.
 
-    It is negative where the cameras are swapped.
+    It is negative where the cameras are swapped. A match near `likely` wins even if only a part of the points agree.
     """
     points = points[:: len(points) // SEARCH_POINTS + 1]
     reach = frame.size[0] // 2
     across, _ = _correlate(frame, points, np.zeros(len(points)), reach, 1 + int(np.ptp(points, axis=0).mean() / 80))
-    return float(across.argmax() - reach - stereo.offset(frame)), float(across.max())
+    disparities = np.arange(-reach, reach + 1) - stereo.offset(frame)
+    preference = 1 if likely is None else 1 + 2 * (np.abs(disparities - likely) < 1 + 0.1 * likely) * (across > 0.15)
+    best = (across * preference).argmax()
+    return float(disparities[best]), float(across[best])
 
 
 def check_disparities(frame: Frame, points: Array, disparities: Array) -> tuple[float, float]:

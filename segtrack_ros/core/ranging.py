@@ -66,12 +66,10 @@ def measure_surface(frame: Frame, window: Window, mask: Array, disparities: Arra
     """
     if not stereo.has_depth(frame):
         return "there is no right image or depth image"
-    pixels = np.flatnonzero(mask)
+    pixels, points = _sample(window, mask)
     if len(pixels) == 0:
         return "the mask is empty"
-    angle = np.sqrt(len(pixels) * window.pixel_area) / stereo.focal_length(frame)
-    pixels = pixels[:: len(pixels) // MAX_POINTS + 1]
-    points = np.column_stack(np.divmod(pixels, window.width)[::-1]) * window.to_image.diagonal()[:2] + window.to_image[:2, 2]
+    angle = np.sqrt(np.count_nonzero(mask) * window.pixel_area) / stereo.focal_length(frame)
     is_pair = frame.right is not None
     if disparities is None:
         expected, correlation = point_matching.find_disparity(frame, points) if is_pair else (0.0, 0.0)
@@ -95,6 +93,27 @@ def measure_surface(frame: Frame, window: Window, mask: Array, disparities: Arra
     spread = float(np.partition(np.abs(values - disparity), len(values) * 9 // 10)[len(values) * 9 // 10])
     relief = spread / max(disparity, 1.0)
     return Surface(centre, disparity, float(np.hypot(noise, 0.15 * spread)), relief, np.column_stack([points, values]))
+
+
+def disparity_near(frame: Frame, window: Window, mask: Array, likely: float) -> float | None:
+    """The disparity under a mask that may be partly hidden, with a preference for `likely`."""
+    pixels, points = _sample(window, mask)
+    if len(pixels) == 0 or not stereo.has_depth(frame):
+        return None
+    if frame.right is not None:
+        disparity, correlation = point_matching.find_disparity(frame, points, likely)
+        return disparity if correlation > 0.15 and disparity > 0 else None
+    values = stereo.disparity_map(frame, window, likely).ravel()[pixels]
+    near, known = values[np.abs(values - likely) < 0.1 * likely], values[values > 0]
+    return next((_median(part) for part in (near, known) if len(part) > 0.25 * len(values)), None)
+
+
+def _sample(window: Window, mask: Array) -> tuple[Array, Array]:
+    """Some of the mask's pixels, as flat indices and as N x 2 points in the image."""
+    pixels = np.flatnonzero(mask)
+    pixels = pixels[:: len(pixels) // MAX_POINTS + 1]
+    points = np.column_stack(np.divmod(pixels, window.width)[::-1])
+    return pixels, points * window.to_image.diagonal()[:2] + window.to_image[:2, 2]
 
 
 def _matching_step(window: Window) -> float:

@@ -1,0 +1,103 @@
+"""Finding a hidden or lost object again, at the cost of one candidate a frame."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from segtrack_ros.core.appearance import Appearance, Look, Sighting
+from segtrack_ros.core.box import Box
+from segtrack_ros.core.correlation.filter import Match
+from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.palette import Palette
+from segtrack_ros.core.picture import Picture
+from segtrack_ros.core.ranging import Range, disparity_near
+from segtrack_ros.core.window import Window
+from segtrack_ros.core.xp import X
+
+OVERVIEW_SIDE = 128
+CONVINCING_SCORE = X("cfirst", 0.6)
+# Log-odds that are added to a candidate's evidence.
+NEARBY_BONUS = X("nb", 3.0)
+RIGHT_DEPTH_BONUS = 1.5
+NOT_ENTERING_PENALTY = X("nep", 7.0)
+EXIT_MEMORY = 20.0  # seconds, after which the object may well have come back unseen
+
+
+class Search:
+    """One absence of an object. `left_at` is the stamp at which it left the image, if it did."""
+
+    def __init__(self, appearance: Appearance, whole: Sighting, first: Sighting, left_at: float | None) -> None:
+        self._appearance, self._whole, self._first, self._left_at = appearance, whole, first, left_at
+        self._turn = 0
+        self._trail: tuple[Box, Box] | None = None  # where the last promising candidate was first and last seen
+
+    def step(self, frame: Frame, expected: Box, is_nearby: bool, taken: list[Box]) -> tuple[Look, float]:
+        """The best candidate and its log-odds. `taken` are the other objects' boxes."""
+        self._turn += 1
+        match = self._candidate(frame, expected, taken)
+        reference = self._first if self._turn % 3 == 0 and not is_nearby else self._whole
+        range, log_odds = self._range(frame, match.box)
+        look = self._appearance.look(frame, match, reference, range)
+        log_odds += look.evidence.for_recovery
+        if is_nearby:
+            log_odds += NEARBY_BONUS * math.exp(-math.dist(match.box.centre, expected.centre) ** 2 / (2 * expected.area))
+        if self._left_at is not None and log_odds > 0 and not self._is_entering(match.box, frame.size):
+            log_odds -= NOT_ENTERING_PENALTY * math.exp(-(frame.stamp - self._left_at) / EXIT_MEMORY)
+        return look, -math.inf if _is_taken(match.box, taken) else log_odds
+
+    def _candidate(self, frame: Frame, expected: Box, taken: list[Box]) -> Match:
+        """The filter's best match if it convinces; else, by turns, that and the best place by colour."""
+        filter, size = self._appearance.filter, (self._whole.anchor.w, self._whole.anchor.h)
+        start = self._trail[1] if self._trail and self._turn % 2 else Box.around(*expected.centre, *size)
+        matches = [filter.locate(frame.left, start), *filter.search(frame.left, size, 2)]
+        best = max(matches, key=lambda match: match.score - _is_taken(match.box, taken))
+        if best.score > CONVINCING_SCORE and self._turn % 4 or self._turn % 4 == 1:
+            return best
+        self._appearance.finish_learning()
+        box = _by_colour(frame, self._appearance.segmenter.palette, size)
+        match = filter.locate(frame.left, box)
+        return match if match.box.overlap(box) > 0.3 else Match(box, match.score)
+
+    def _range(self, frame: Frame, anchor: Box) -> tuple[Range | None, float]:
+        """The candidate's disparity, and log-odds from whether that is the object's or gives the object's size."""
+        whole = self._whole
+        if whole.range is None or whole.range.disparity < 1:
+            return None, 0.0
+        window = replace(whole.seen.window, box=whole.seen.window.box.mapped(whole.anchor, anchor))
+        disparity = disparity_near(frame, window, whole.seen.mask, whole.range.disparity)
+        if disparity is None:
+            return None, 0.0
+        nearer, larger = math.log(disparity / whole.range.disparity), 0.5 * math.log(anchor.area / whole.anchor.area)
+        misfit = min(abs(nearer), abs(nearer - larger)) - 0.1 - 1 / whole.range.disparity
+        return Range(disparity, whole.range.relief), RIGHT_DEPTH_BONUS - min(100 * max(misfit, 0), 12)
+
+    def _is_entering(self, box: Box, size: tuple[int, int]) -> bool:
+        """What has left the image comes back from a border; a look-alike is there already, or on its way out."""
+        start = self._trail[0] if self._trail and self._trail[1].overlap(box) > 0.2 else box
+        self._trail = start, box
+        (before, side), now = _border_gaps(start, size), _border_gaps(box, size)
+        return before < 0.5 and now[1] == side and now[0] > before + 0.04
+
+
+def _border_gaps(box: Box, size: tuple[int, int]) -> tuple[float, int]:
+    """The gap to the nearest border, in box sizes, and which border that is."""
+    gaps = (box.x / box.w, box.y / box.h, (size[0] - box.x) / box.w - 1, (size[1] - box.y) / box.h - 1)
+    return min((gap, side) for side, gap in enumerate(gaps))
+
+
+def _is_taken(box: Box, taken: list[Box]) -> bool:
+    return any(box.overlap(other) > 0.5 for other in taken)
+
+
+def _by_colour(frame: Frame, palette: Palette, size: tuple[float, float]) -> Box:
+    """The box of this size where the object's colours stand out most from their surround."""
+    window = Window.covering(Box(0, 0, *frame.size), OVERVIEW_SIDE)
+    odds = np.maximum(palette.rarity(Picture(frame.left, window).lab) - 0.5, 0) ** 2
+    sides = np.minimum(np.array(size) * window.from_image.diagonal()[:2], window.size)
+    inner, outer = (
+        cv2.blur(odds, [int(side) | 1 for side in factor * sides], borderType=cv2.BORDER_CONSTANT) for factor in (0.8, 1.8)
+    )
+    x, y, _ = window.to_image @ (*cv2.minMaxLoc(inner - outer)[3], 1)
+    return Box.around(x, y, *size)
