@@ -30,8 +30,8 @@ def shared_data():
     return folder
 
 
-class NeedsRos(pytest.Directory):
-    """Skips a folder without importing its modules."""
+class NeedsRos(pytest.File):
+    """Skips a folder. As a Directory, its conftest.py would still be imported."""
 
     def collect(self):
         pytest.skip("no ROS 2 here: run `scripts/ros-env pytest`")
