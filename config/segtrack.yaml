@@ -65,8 +65,8 @@
     ## A box X,Y,W,H that marks an object in the first frame.
     # initial_box: ""
 
-    ## The whole tracker, or the dictionaries alone. (segmentation, dictionary)
-    # method: "segmentation"
+    ## The whole tracker, or one paper's method alone. (combined, segmentation, dictionary)
+    # method: "combined"
 
     ## Seed of all random choices. (0 to 2147483647)
     # seed: 0
@@ -140,11 +140,17 @@
     ## Exponent of the view of colour and place within the object; 0 leaves it out. (0 to 10)
     # views.layout: 0.3
 
-    ## Exponent of the view of optical flow; 0 leaves it out. (0 to 10)
+    ## Exponent of the view of motion against the background's and the object's; 0 leaves it out. (0 to 10)
     # views.motion: 0.4
 
     ## Exponent of the view of disparity; 0 leaves it out. (0 to 10)
     # views.depth: 0.8
+
+    ## Exponent of the view of a pretrained network's features; 0 leaves it out. (0 to 10)
+    # views.network: 0.0
+
+    ## Exponent of the view of mean optical flow; 0 leaves it out. (0 to 10)
+    # views.flow: 0.0
 
     ## Exponent of the view of position in the image; 0 leaves it out. (0 to 10)
     # views.position: 0.0
@@ -163,6 +169,15 @@
 
     ## Penalty for lying outside the expected box. (0 to 100)
     # prior.outside: 0.5
+
+    ## P_B is zero this far outside the expected box, in its mean sides. (0 to 100)
+    # prior.box: 10.0
+
+    ## Weight of the object's usual shape. (0 to 10)
+    # prior.shape: 0.3
+
+    ## Penalty for not being at the object's depth. (0 to 10)
+    # prior.depth: 1.0
 
     ## Added to every superpixel's log-odds. Higher gives larger masks. (-10 to 10)
     # prior.bias: -0.3
@@ -192,7 +207,7 @@
     # pixels.votes: 0.4
 
     ## Penalty for a pixel that is not at the object's depth. (-10 to 10)
-    # pixels.depth: 0.5
+    # pixels.depth: 0.8
 
     ## Weight of the pixel's own colour. (-10 to 10)
     # pixels.palette: 0.4
@@ -209,14 +224,20 @@
     ## Seconds that an object stays occluded before it is lost. (0 to 600)
     # recovery.patience: 1.5
 
+    ## Confidence needed to take the object up again. Higher is warier. (0.01 to 0.9999)
+    # recovery.certainty: 0.95
+
     ## Weight of each new frame in the filter. Higher adapts sooner and drifts sooner. (0 to 1)
     # correlation.learning_rate: 0.015
+
+    ## The same for the colour histograms. (0 to 1)
+    # correlation.colour_learning_rate: 0.04
 
     ## The same for the filters that measure scale and aspect ratio. (0 to 1)
     # correlation.size_learning_rate: 0.025
 
     ## Share of a measured change of aspect ratio that is applied. 0 keeps the ratio. (0 to 1)
-    # correlation.aspect_gain: 0.5
+    # correlation.aspect_gain: 0.3
 
     ## The dictionaries to learn. With none, the templates are fixed. (short, middle, long)
     # dictionary.lifespans: ["short", "middle", "long"]

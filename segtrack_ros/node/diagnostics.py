@@ -83,7 +83,7 @@ class Diagnostics:
         hints = []
         if targets.waiting:
             hints.append(f"Marks that wait for their frame: {len(targets.waiting)}")
-        elif not progress.objects:
+        elif not targets:
             service = self._node.resolve_service_name("~/init")
             hints.append(f"Waiting for a target: send a mask, a box or strokes to {service}")
         infos = [stream for name, stream in self._streams.items() if name.endswith("info")]

@@ -113,12 +113,13 @@ class Targets:
     def _apply_due(self, current: View) -> None:
         for object_id, request in list(self.waiting.items()):
             if request.stamp <= current.capture.stamp + _SAME_FRAME:
-                del self.waiting[object_id]
                 try:
                     self._apply(request, current)
                 except InputError as error:
                     self.refusal = f"The mark for object {object_id} was refused when its frame came: {error}"
                     self._report(self.refusal)
+                finally:
+                    del self.waiting[object_id]  # only now, so that the diagnostics never see no target
 
     def _apply(self, request: Request, current: View) -> str:
         capture = self._frame_of(request, current.capture)

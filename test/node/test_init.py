@@ -27,6 +27,7 @@ def test_a_mask_before_any_image_applies_to_the_first(rig, shots):
     for index in range(5):  # these reach the tracker together, so the first is not the newest
         rig.send(shots[index].frame, rig.stamp(index), right=index == 4)
     assert rig.follows([rig.mask(rig.stamp(4))], shots[4:5])
+    assert "Waiting for a target" not in rig.process.log.partition("init: object 1")[2]
 
 
 def test_stamp_zero_is_the_newest_frame(rig, shots):

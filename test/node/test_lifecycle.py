@@ -11,6 +11,7 @@ from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 
 from benchmarks.node_client import image
+from benchmarks.node_process import wait_until
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.node.reference import generated_files
 from segtrack_ros.node.settings import NodeSettings
@@ -67,13 +68,13 @@ def test_objects_outlive_deactivation(rig, shots):
 
 
 def test_an_error_inside_rclpy_does_not_end_the_node(rig, shots):
-    """rclpy raises one for a transition that the state does not have."""
+    """Up to Jazzy, rclpy raises one for a transition that the state does not have. Later it refuses."""
     client = rig.node.create_client(ChangeState, "segtrack/change_state")
     assert client.wait_for_service(60)
-    client.call_async(ChangeState.Request(transition=Transition(id=Transition.TRANSITION_ACTIVATE)))
-    rig.says("input", "Carrying on after an internal error")
+    reply = client.call_async(ChangeState.Request(transition=Transition(id=Transition.TRANSITION_ACTIVATE)))
+    wait_until(lambda: reply.done() or "Carrying on after an internal error" in rig.process.log, "a reaction")
     assert rig.follows(rig.track(shots[:3]), shots[:3])
-    rig.process.lines.clear()
+    rig.restart()  # forgets the logged traceback
 
 
 def test_every_setting_is_a_parameter_with_a_description_and_a_range(rig):
