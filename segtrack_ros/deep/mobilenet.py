@@ -24,7 +24,7 @@ def build_model(weights: Mapping[str, Array], layers: Sequence[str]) -> bytes:
     """
     graph = _Graph(weights)
     x = graph.stem()
-    outputs = {}
+    outputs: dict[str, str] = {}
     for stage, count in enumerate(_BLOCKS_PER_STAGE):
         for block in (f"blocks.{stage}.{index}" for index in range(count)):
             if len(outputs) < len(layers):
