@@ -9,7 +9,8 @@ from segtrack_ros.core.correlation.features import CELL
 SAMPLES_PER_CELL = 2
 _BITS = 4  # Kept of each colour channel.
 _INNER, _OUTER = 0.8, 2.0  # The object's colours and its surround's are read within these multiples of its box.
-_RARE = 1e-3  # Colours with a smaller share than this are hardly evidence of the object.
+_SPILL = 0.25  # Into each neighbouring bin, beside 1 that stays.
+_RARE = 2e-4  # Colours with a smaller share than this are hardly evidence of the object.
 
 
 def colour_bins(patch: Array) -> Array:
@@ -17,6 +18,14 @@ def colour_bins(patch: Array) -> Array:
     middle, step = CELL // 2, CELL // SAMPLES_PER_CELL
     blue, green, red = patch[:, middle::step, middle::step].astype(np.uint16) >> (8 - _BITS)
     return cv2.copyMakeBorder(blue << 2 * _BITS | green << _BITS | red, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+
+
+def _smoothed(histogram: Array) -> Array:
+    """Share each bin with its neighbours: a small box has far fewer samples than there are bins."""
+    levels = 2**_BITS
+    spread = (np.eye(levels) + _SPILL * (np.eye(levels, k=1) + np.eye(levels, k=-1))).astype(np.float32)
+    spread /= spread.sum(axis=0)
+    return (spread @ (spread @ histogram.reshape((levels,) * 3) @ spread.T).reshape(levels, -1)).ravel()
 
 
 class Palette:
@@ -32,7 +41,8 @@ class Palette:
 
     def probabilities(self) -> Array:
         """Of being the object, for each bin."""
-        return self._object / (self._object + self._surround + np.float32(_RARE))
+        inside, outside = _smoothed(self._object), _smoothed(self._surround)
+        return inside / (inside + outside + np.float32(_RARE))
 
     def response(self, bins: Array, probabilities: Array) -> Array:
         """The mean probability inside the object's box, were it centred on each sample."""

@@ -72,8 +72,9 @@ class PositionFilter:
         channels -= channels.mean(axis=1, keepdims=True)
         return channels.reshape(-1, rows, columns), colour_bins(patch[0])
 
-    def response(self, product: Array, bins: Array, model: Model) -> Array:
-        """How well the object fits at each of the bins' samples, given the spectrum of the filter's output."""
+    def response(self, spectrum: Array, bins: Array, model: Model) -> Array:
+        """How well the object fits at each of the bins' samples. Padding the spectrum interpolates between cells."""
+        product = (spectrum * model.spectrum).sum(axis=0)
         half = len(product) // 2
         padded = np.zeros((len(bins), product.shape[1]), np.complex64)
         padded[:half], padded[half - len(product) :] = product[:half], product[half:]
@@ -86,7 +87,7 @@ class PositionFilter:
 
         Nearer places are preferred, by a Gaussian whose standard deviation is `reach` times the object's side.
         """
-        response = self.response((window.spectrum * model.spectrum).sum(axis=0), window.bins, model)
+        response = self.response(window.spectrum, window.bins, model)
         nearness = _bell(_FINE_GRID, reach * _OBJECT_CELLS * SAMPLES_PER_CELL)
         row, column = divmod(int((response * nearness * nearness[:, None]).argmax()), _FINE_GRID)
         if response[row, column] <= 0:

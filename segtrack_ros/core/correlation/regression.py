@@ -71,7 +71,7 @@ def _split(spectrum: Array) -> Array:
 
 
 @kernel
-def _blend_covariance(covariance: Array, x: Array, weight: float) -> None:
+def _blend_covariance(covariance: Array, x: Array, weight: np.float32) -> None:
     """Blend in conj(x) x'. Being Hermitian, it is kept as real parts from the diagonal up and imaginary ones below."""
     for c in range(len(covariance)):
         for d in range(len(covariance)):

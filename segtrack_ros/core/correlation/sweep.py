@@ -31,10 +31,8 @@ class Sweep:
         tile, columns, rows = self._next_tile(image, box)
         features, bins = self._position.features(image, tile, columns, rows)
         spectrum = fft.rfft2(features)
-        products = ((spectrum * _enlarged(model.spectrum, columns, rows)).sum(axis=0) for model in models)
-        response = np.max(
-            [self._position.response(product, bins, model) for product, model in zip(products, models, strict=True)], 0
-        )
+        enlarged = [Model(_enlarged(model.spectrum, columns, rows), model.colours) for model in models]
+        response = np.max([self._position.response(spectrum, bins, model) for model in enlarged], axis=0)
         ys, xs = np.nonzero(response == cv2.dilate(response, np.ones((2 * _PEAK_SPACING + 1,) * 2, np.uint8)))
         best = np.argsort(-response[ys, xs])[:count]
         centre_xs = tile.x + (xs[best] / SAMPLES_PER_CELL + 0.5) * tile.w / columns
