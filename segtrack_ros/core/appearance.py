@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from segtrack_ros.core.segmentation import Segmentation
 from segtrack_ros.core.segmenter import Segmenter
 from segtrack_ros.core.workers import Workers
 from segtrack_ros.core.xp import X
+
+CONTEXT = 4.5  # anchor sides that the filter and the templates learn from
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,38 +73,37 @@ class Appearance:
         self.segmenter = Segmenter(frame, mask, first, config, rng, workers, network)
         self.filter = filter()
         self._fill = np.count_nonzero(mask) / first.anchor.area  # the usual share of the anchor that the mask covers
-        self._lesson: Sighting | None = None
-        self._studying: Callable[[], None] | None = None
+        self._lessons: list[Callable[[], None]] = []
 
     def look(self, frame: Frame, match: Match, reference: Sighting, range: Range | None) -> Look:
         """Segment the object at the filter's `match`, carrying its mask over from `reference`."""
         expectation = Expectation(match.box, reference.body.mapped(reference.anchor, match.box), range)
-        observation = self.segmenter.observe(frame, expectation, reference.seen, reference.anchor)
-        self.finish_learning()
+        observation = self.segmenter.observe(frame, expectation, reference.seen, reference.anchor, self.study)
         seen = self.segmenter.classify(observation, reference.seen)
         with self._workers.stage("evidence"):
             usual_area = self._fill * match.box.area
             return Look(seen, evidence.gather(frame, seen, match.score, self._templates, self.segmenter.palette, usual_area))
 
-    def learn_box(self, image: Array, anchor: Box) -> None:
-        self.filter.learn(image, anchor)
-        self._templates.learn(image, anchor)
-
-    def note(self, sighting: Sighting, is_trusted: bool) -> None:
-        """Keep a trusted sighting to learn from, which is done beside the next frame's measurements."""
-        self._lesson = sighting if is_trusted else None
-        change = sighting.seen.area / sighting.anchor.area - self._fill
+    def note(self, image: Array, sighting: Sighting, trust_mask: bool, trust_box: bool) -> None:
+        """Put what is trusted aside. It is learned during the next frame's optical flow, which leaves a core free."""
+        anchor = sighting.anchor
+        if trust_mask:
+            self._lessons.append(partial(self._learn_mask, sighting))
+        rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
+        if trust_box and image[rows, columns].size:
+            self._lessons.append(partial(self._learn_box, image[rows, columns].copy(), anchor.moved(-columns.start, -rows.start)))
+        change = sighting.seen.area / anchor.area - self._fill
         self._fill += change * (X("fu", 0.1) if change > 0 else X("fd", 0.02))
 
-    def start_learning(self) -> None:
-        if self._lesson is not None:
-            self._studying, self._lesson = self._workers.start("learn", self._study, self._lesson), None
+    def study(self) -> None:
+        """Learn what was put aside."""
+        while self._lessons:
+            self._lessons.pop()()
 
-    def finish_learning(self) -> None:
-        studying, self._studying = self._studying, None
-        if studying:
-            studying()
+    def _learn_mask(self, sighting: Sighting) -> None:
+        self.segmenter.learn(sighting.seen)
+        self.segmenter.shape.learn(sighting.seen, sighting.anchor)
 
-    def _study(self, lesson: Sighting) -> None:
-        self.segmenter.learn(lesson.seen)
-        self.segmenter.shape.learn(lesson.seen, lesson.anchor)
+    def _learn_box(self, image: Array, anchor: Box) -> None:
+        self.filter.learn(image, anchor)
+        self._templates.learn(image, anchor)

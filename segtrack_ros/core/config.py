@@ -19,7 +19,8 @@ class WindowSettings(Settings):
 @dataclass(frozen=True)
 class FlowSettings(Settings):
     method: str = setting("dis", "Dense inverse search, or the paper's far slower TV-L1.", choices=("dis", "tvl1"))
-    patch: int = setting(8, "Side of a flow patch, in half-size window pixels.", 4, 12)
+    level: int = setting(1, "Times that the window is halved for the flow. Higher is coarser and faster.", 0, 2)
+    patch: int = setting(8, "Side of a flow patch, at that level.", 4, 12)
     stride: int = setting(4, "Step between flow patches. Lower is finer and slower.", 1, 4)
     descent: int = setting(12, "Gradient steps for each flow patch.", 1, 100)
     refinements: int = setting(3, "Variational refinements of the flow. Higher is smoother and slower.", 0, 20)
@@ -59,7 +60,12 @@ class ViewWeights(Settings):
     depth: float = _view(0.8, "disparity")
     network: float = _view(0.0, "a pretrained network's features")
     flow: float = _view(0.0, "mean optical flow")
-    position: float = _view(0.0, "position in the image")
+    position: float = _view(0.0, "position")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not any(vars(self).values()):
+            raise InputError("at least one view must have a weight above 0")
 
 
 @dataclass(frozen=True)

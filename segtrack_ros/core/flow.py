@@ -21,7 +21,7 @@ def source_map(grey: Array, previous_grey: Array, guess: Array, settings: FlowSe
 
 def _dis(grey: Array, other: Array, settings: FlowSettings) -> Array:
     dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-    dis.setFinestScale(1)
+    dis.setFinestScale(settings.level)
     dis.setPatchSize(settings.patch)
     dis.setPatchStride(settings.stride)
     dis.setGradientDescentIterations(settings.descent)

@@ -62,7 +62,6 @@ class MaskTrack:
             self._rescale(frame.size)
         if elapsed < 0:
             self.lose()
-        self._appearance.start_learning()
         if self._search is None:
             self._follow(frame, elapsed)
         else:
@@ -117,19 +116,15 @@ class MaskTrack:
     def _accept(self, frame: Frame, look: Look, confidence: float, elapsed: float) -> None:
         placement, evidence, seen = self._placement, look.evidence, look.seen
         is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > X("ft", 2)
-        learning = None
-        if (is_trusted and evidence.filter > X("fl", 0.0)) or evidence.filter > GOOD_SCORE:
-            learning = self._workers.start("learn box", self._appearance.learn_box, frame.left, placement.anchor)
         with self._workers.stage("report"):
             self.estimate = self._reporter.visible(frame, seen, seen.patch(), self._extent, confidence, elapsed)
         self._last, self._seen_at = Sighting(seen, placement.anchor, placement.body, self._reporter.range), frame.stamp
-        self._appearance.note(self._last, is_trusted)
+        self._appearance.note(frame.left, self._last, is_trusted, (is_trusted and evidence.filter > X("fl", 0.0)) or evidence.filter > GOOD_SCORE)
         if evidence.visibility > WHOLE and evidence.filter > GOOD_SCORE:
             self._whole = self._last
-        if learning:
-            learning()
 
     def _vanish(self, state: State, left_at: float | None = None) -> None:
+        self._appearance.study()
         self._search = Search(self._appearance, self._whole, self._first, left_at)
         self.estimate = self._reporter.hidden(state, self._extent)
 

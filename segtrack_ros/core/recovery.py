@@ -55,7 +55,6 @@ class Search:
         best = max(matches, key=lambda match: match.score - _is_taken(match.box, taken))
         if best.score > CONVINCING_SCORE and self._turn % 4 or self._turn % 4 == 1:
             return best
-        self._appearance.finish_learning()
         box = _by_colour(frame, self._appearance.segmenter.palette, size)
         match = filter.locate(frame.left, box)
         return match if match.box.overlap(box) > 0.3 else Match(box, match.score)

@@ -50,8 +50,11 @@ class Segmenter:
         self.shape = Shape(self.first, expectation.anchor)
         self.learn(self.first)
 
-    def observe(self, frame: Frame, expectation: Expectation, previous: Segmentation, was_at: Box) -> Observation:
-        """Measure the window. `was_at` is where the anchor was in the frame of `previous`."""
+    def observe(self, frame: Frame, expectation: Expectation, previous: Segmentation, was_at: Box, meanwhile: Callable[[], None] = lambda: None) -> Observation:
+        """Measure the window. `was_at` is where the anchor was in the frame of `previous`.
+
+        `meanwhile` is other work for a free thread; it is done on return.
+        """
         config, workers, before = self.config, self._workers, previous.observation
         window, expected_range = Window.around(expectation.body, frame.size, config.window), expectation.range
         matched = None
@@ -60,6 +63,7 @@ class Segmenter:
         with workers.stage("flow"):
             picture = Picture(frame.left, window)
             feature_maps = self._network and workers.start("network", self._network, picture.bgr)
+            other_work = workers.start("learn", meanwhile)
             guess = previous.window.from_image @ box_to_box(expectation.anchor, was_at) @ window.to_image
             source = source_map(picture.grey, before.picture.grey, guess, config.flow)
         carrying = workers.start("carry", Carried, picture, before.picture, previous.logits, source)
@@ -67,6 +71,7 @@ class Segmenter:
             superpixels = track_superpixels(picture.planes, window, config.superpixels, before.superpixels, source)
             superpixels.borders
         carried = carrying()
+        other_work()
         disparities = offsets = None
         if matched and expected_range:
             disparities = matched()

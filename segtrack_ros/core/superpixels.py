@@ -104,9 +104,9 @@ def _split_and_merge(centres: Array, areas: Array, size: tuple[int, int], spacin
     parents, is_new = np.empty(len(seeds), np.intp), np.empty(len(seeds), np.bool_)
     count = 0
     for k in range(len(centres)):
-        if areas[k] < 0.35 * spacing**2 or not (0 <= centres[k, 3] < size[0] and 0 <= centres[k, 4] < size[1]):
+        if areas[k] < 0.45 * spacing**2 or not (0 <= centres[k, 3] < size[0] and 0 <= centres[k, 4] < size[1]):
             continue
-        halves = 2 if areas[k] > 1.8 * spacing**2 and count < MAX_COUNT else 1
+        halves = 2 if areas[k] > 1.7 * spacing**2 and count < MAX_COUNT else 1
         for half in range(halves):
             for column in range(5):
                 seeds[count, column] = centres[k, column]

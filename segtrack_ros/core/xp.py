@@ -1,3 +1,3 @@
 import os
-def X(name, default):
-    return float(os.environ.get("X_" + name, default))
+V = {k[2:]: float(v) for k, v in os.environ.items() if k[:2] == "X_"}
+X = V.get
