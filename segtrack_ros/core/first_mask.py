@@ -14,11 +14,11 @@ from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.outline import outline
 
 
-def first_mask(frame: Frame, mark: Mark, seed: int) -> Array:
-    """H x W bools, never empty."""
+def first_mask(frame: Frame, mark: Mark, seed: int, later: Array | None = None) -> Array:
+    """H x W bools, never empty. `later` is the next left image, where there is one: motion tells much."""
     if mark.mask is not None:
         return np.ascontiguousarray(mark.mask != 0)
-    return outline(frame.left, mark, _disparities(frame, mark), seed)
+    return outline(frame.left, mark, _disparities(frame, mark), seed, later=later)
 
 
 def _disparities(frame: Frame, mark: Mark) -> Array | None:

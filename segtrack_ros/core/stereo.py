@@ -37,10 +37,10 @@ def disparity_map(frame: Frame, window: Window, expected: float | None) -> Array
     """H x W float32 in the window, NaN where unknown. A pair is matched in a band around `expected`."""
     if frame.depth is not None:
         depth = window.crop_nearest(np.asarray(frame.depth, np.float32))
-        return np.float32(focal_length(frame) * DEPTH_CAMERA_BASELINE) / _known(depth, depth > 1e-3)
+        return np.float32(focal_length(frame) * DEPTH_CAMERA_BASELINE) / _known(depth, (depth > 1e-3) & (depth < 1e6))
     if frame.disparity is not None:
         disparity = window.crop_nearest(np.asarray(frame.disparity, np.float32))
-        return _known(disparity, disparity >= 0) - np.float32(offset(frame))
+        return _known(disparity, (disparity >= 0) & (disparity < frame.size[0])) - np.float32(offset(frame))
     return _match(frame, window, expected or 0.0)
 
 
@@ -64,7 +64,7 @@ def _match(frame: Frame, window: Window, expected: float) -> Array:
 
 
 def _known(values: Array, is_valid: Array) -> Array:
-    return np.where(is_valid & np.isfinite(values), values, np.float32(np.nan))
+    return np.where(is_valid, values, np.float32(np.nan))
 
 
 def offset(frame: Frame) -> float:

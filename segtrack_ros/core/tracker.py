@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -42,6 +43,7 @@ class Tracker:
         threadpool_limits(1)
         self._workers = Workers(self._config.threads)
         self._tracks: dict[int, Track] = {}
+        self._drafts: dict[int, tuple[Frame, Mark]] = {}  # boxes and strokes that wait for a second frame
         self._frame: Frame | None = None
         self.result: TrackResult | None = None
 
@@ -77,11 +79,11 @@ class Tracker:
         if not isinstance(frame, Frame):
             frame = Frame(frame, stamp=self._frame.stamp + DEFAULT_PERIOD if self._frame else 0.0)
         self._workers.stage_ms = {}
-        marked = {id: self._start(id, frame, mark) for id, mark in self._with_ids(list(marks), frame).items()}
-        followed = [track for id, track in self._tracks.items() if id not in marked]
-        extents = {track: self._extents_beside(track) for track in followed}
-        self._workers.map(lambda track: track.step(frame, extents[track]), followed)
-        self._tracks.update(marked)
+        marked = self._with_ids(list(marks), frame)
+        extents = {id: self._extents_beside(id) for id in self._tracks if id not in marked}
+        self._workers.map(lambda id: self._advance(id, frame, extents[id]), list(extents))
+        for id, mark in marked.items():
+            self._start(id, frame, mark)
         self._frame = frame
         return self._publish(began)
 
@@ -96,12 +98,12 @@ class Tracker:
         if frame is None:
             raise InputError("there is no frame to mark yet")
         (id,) = self._with_ids([mark], frame)
-        track = self._start(id, frame, mark)
+        self._start(id, frame, mark)
         for later in since or ():
-            track.step(later, [])
+            self._advance(id, later, [])
         if since is None and frame is not self._frame:
-            track.lose()
-        self._tracks[id] = track
+            self._drafts.pop(id, None)
+            self._tracks[id].lose()
         self._republish(began)
         return id
 
@@ -109,11 +111,13 @@ class Tracker:
         if id not in self._tracks:
             raise InputError(f"no object has id {id}; the ids are: {', '.join(map(str, self.ids)) or 'none'}")
         del self._tracks[id]
+        self._drafts.pop(id, None)
         self._republish(time.perf_counter())
 
     def reset(self) -> None:
         """Forget every object."""
         self._tracks.clear()
+        self._drafts.clear()
         self._republish(time.perf_counter())
 
     def warm_up(self) -> None:
@@ -135,19 +139,31 @@ class Tracker:
         free = (id for id in range(1, MAX_OBJECT_ID + 1) if id not in taken)
         return {mark.id or next(free): mark for mark in marks}
 
-    def _start(self, id: int, frame: Frame, mark: Mark) -> Track:
+    def _start(self, id: int, frame: Frame, mark: Mark) -> None:
+        self._tracks[id] = self._new_track(id, frame, mark)
+        self._drafts.pop(id, None)
+        if mark.mask is None and self._config.method == "combined":
+            self._drafts[id] = deepcopy((frame, mark))
+
+    def _advance(self, id: int, frame: Frame, others: list[Box]) -> None:
+        """A box or strokes are outlined once more with the frame that follows, which shows what moves together."""
+        if draft := self._drafts.pop(id, None):
+            self._tracks[id] = self._new_track(id, *draft, later=frame.left)
+        self._tracks[id].step(frame, others)
+
+    def _new_track(self, id: int, frame: Frame, mark: Mark, later: Array | None = None) -> Track:
         framing = None if mark.box is None else Box(*map(float, mark.box)).intersection(Box(0, 0, *frame.size))
         if self._config.method == "dictionary":
             box = framing or Box.of_mask(first_mask(frame, mark, self._config.seed))
             assert box is not None
             return TemplateTrack(id, frame, box, self._config)
-        mask = first_mask(frame, mark, self._config.seed)
+        mask = first_mask(frame, mark, self._config.seed, later)
         if self._config.method == "segmentation":
             return PlainTrack(id, frame, mask, self._config, self._workers, self._network)
         return MaskTrack(id, frame, mask, framing, self._config, self._workers, self._network)
 
-    def _extents_beside(self, track: Track) -> list[Box]:
-        others = (other.estimate.tracked for other in self._tracks.values() if other is not track)
+    def _extents_beside(self, id: int) -> list[Box]:
+        others = (track.estimate.tracked for other_id, track in self._tracks.items() if other_id != id)
         return [other.extent for other in others if other.state is State.TRACKING]
 
     def _republish(self, began: float) -> None:
