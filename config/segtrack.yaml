@@ -86,7 +86,10 @@
     ## Dense inverse search, or the paper's far slower TV-L1. (dis, tvl1)
     # flow.method: "dis"
 
-    ## Side of a flow patch, in half-size window pixels. (4 to 12)
+    ## Times that the window is halved for the flow. Higher is coarser and faster. (0 to 2)
+    # flow.level: 1
+
+    ## Side of a flow patch, at that level. (4 to 12)
     # flow.patch: 8
 
     ## Step between flow patches. Lower is finer and slower. (1 to 4)
@@ -152,7 +155,7 @@
     ## Exponent of the view of mean optical flow; 0 leaves it out. (0 to 10)
     # views.flow: 0.0
 
-    ## Exponent of the view of position in the image; 0 leaves it out. (0 to 10)
+    ## Exponent of the view of position; 0 leaves it out. (0 to 10)
     # views.position: 0.0
 
     ## Weight w of the previous posterior, carried by the flow. (0 to 10)

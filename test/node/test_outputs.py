@@ -1,11 +1,13 @@
 """The main path: stereo topics and a mask in, every output out."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from rclpy.lifecycle import LifecycleNode
 from sensor_msgs.msg import Image
 
-from benchmarks.node_client import BEST_EFFORT, OUTPUTS, header, image, overlap, pixels_of
+from benchmarks.node_client import BEST_EFFORT, OUTPUTS, SECOND, header, image, overlap, pixels_of
 from benchmarks.node_process import wait_until
 from segtrack_ros import Tracker
 from segtrack_ros.core.box import Box
@@ -52,7 +54,8 @@ def test_the_node_gives_the_masks_of_the_python_interface(rig, shots):
     rig.calibrate(shots[0].frame)
     masks, tracker = rig.track(shots[:10]), Tracker()
     for index, (shot, mask) in enumerate(zip(shots, masks, strict=False)):
-        assert np.array_equal(mask, tracker.step(shot.frame, marks=[] if index else shot.marks).mask)
+        frame = replace(shot.frame, stamp=rig.stamp(index) / SECOND)
+        assert np.array_equal(mask, tracker.step(frame, marks=[] if index else shot.marks).mask)
 
 
 def test_a_best_effort_subscriber_receives_outputs(rig, shots):
