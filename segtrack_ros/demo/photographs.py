@@ -25,7 +25,7 @@ def resized(picture: Array, width: float, height: float) -> Array:
 
 def dyed(picture: Array, dark: Colour, light: Colour) -> Array:
     """The picture with its shades replaced by those between two BGR colours."""
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    grey: Array = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
     levels = np.percentile(grey, (1, 99))
     shades = np.column_stack([np.interp(np.arange(256), levels, ends) for ends in zip(dark, light, strict=True)])
     return shades.astype(np.uint8)[grey]

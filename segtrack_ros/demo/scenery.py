@@ -98,7 +98,7 @@ def _wall(camera: Camera) -> Plane:
     picture = resized(np.tile(mirrored(stones), (1, 2, 1)), _WALL_PERIOD * density, _WALL_HEIGHT * density)
     rows, columns = picture.shape[:2]
     for place, name in (0.10, "coffee"), (0.45, "chelsea"), (0.75, "astronaut"):
-        poster = cv2.copyMakeBorder(photograph(name), *[14] * 4, cv2.BORDER_CONSTANT, value=(235, 240, 240))
+        poster = cv2.copyMakeBorder(photograph(name), 14, 14, 14, 14, cv2.BORDER_CONSTANT, value=(235, 240, 240))
         poster = resized(poster, 0.5 * rows * poster.shape[1] / len(poster), 0.5 * rows)
         picture[rows // 8 :, round(place * columns) :][: len(poster), : poster.shape[1]] = poster
     return Plane(picture, _WALL_PERIOD, (GROUND_Y - _WALL_HEIGHT, _WALL_Z), (GROUND_Y, _WALL_Z))

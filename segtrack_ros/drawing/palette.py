@@ -8,7 +8,8 @@ from segtrack_ros.core.arrays import Array
 def _davis_palette() -> Array:
     """An id's bits are dealt in turn to red, green and blue, from their top bits down."""
     ids = np.arange(256)[:, None]
-    return sum(((ids >> (3 * turn + np.arange(3))) & 1) << (7 - turn) for turn in range(3)).astype(np.uint8)
+    bits = [((ids >> (3 * turn + np.arange(3))) & 1) << (7 - turn) for turn in range(3)]
+    return np.sum(bits, axis=0).astype(np.uint8)
 
 
 PALETTE = _davis_palette()  # 256 x 3 uint8, RGB

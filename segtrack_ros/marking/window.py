@@ -68,7 +68,7 @@ class Window:
         buttons: list[tuple[ttk.Frame, str, Callable[[], None], tuple[str, ...]]] = [
             (tools, "Thinner (-)", partial(self._resize_brush, -1), ("minus", "KP_Subtract")),
             (tools, "Thicker (+)", partial(self._resize_brush, 1), ("plus", "equal", "KP_Add")),
-            (actions, "Confirm (Enter)", editor.confirm, ("Return", "KP_Enter")),
+            (actions, "Confirm (Enter)", self._confirm, ("Return", "KP_Enter")),
             (actions, "Undo (Z)", editor.undo, ("z", "Z")),
             (actions, "Discard (Esc)", editor.discard, ("Escape",)),
             (actions, "Choose object (Tab)", editor.choose_next, ("Tab",)),
@@ -101,6 +101,11 @@ class Window:
             self.canvas.bind(f"<ButtonRelease-{button}>", self._on_keys(self._editor.release))
         self.canvas.bind("<Motion>", self._show_brush)
         self.canvas.bind("<Configure>", self._on_keys(lambda: None))
+
+    def _confirm(self) -> None:
+        self._status.set("Sending...")  # the tracker may take a moment to catch up
+        self.root.update_idletasks()
+        self._editor.confirm()
 
     def _take_tool(self, tool: Tool) -> None:
         self._editor.tool = tool
@@ -171,6 +176,7 @@ class Window:
         )
         self.canvas.configure(width=round(width * scale), height=round(height * scale))
         self.root.update_idletasks()
+        self.canvas.focus_force()
 
     def _fail(self, _kind: object, failure: BaseException, _traceback: object) -> None:
         self._failure = failure

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import rclpy
+from rcl_interfaces.msg import ParameterValue
 from rcl_interfaces.srv import GetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -28,7 +29,7 @@ class Client:
     """`tracker` is that node's name. Waits last up to `timeout` seconds; they and refusals raise InputError."""
 
     def __init__(self, node: Node, tracker: str, timeout: float) -> None:
-        self.node, self.tracker, self._timeout = node, tracker, timeout
+        self.node, self.tracker, self.timeout = node, tracker, timeout
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(node)
         self._services: dict[str, Any] = {}
@@ -49,17 +50,24 @@ class Client:
     def remove(self, object_id: int) -> None:
         _accepted(self._call(RemoveTarget, "remove", RemoveTarget.Request(id=object_id)))
 
-    def text_parameter(self, name: str) -> str:
-        """Empty where the node has no such parameter."""
+    def parameter(self, name: str) -> ParameterValue:
+        """All of its fields are empty where the node has no such parameter."""
         values = self._call(GetParameters, "get_parameters", GetParameters.Request(names=[name])).values
-        return values[0].string_value if values else ""
+        return values[0] if values else ParameterValue()
+
+    def subscribed_topics(self, kind: type) -> list[str]:
+        """Those of one message type to which the tracker listens."""
+        namespace, _, name = self.node.resolve_service_name(self.tracker).rpartition("/")
+        self.wait_for(lambda: (name, namespace or "/") in self.node.get_node_names_and_namespaces(), self.tracker)
+        topics = self.node.get_subscriber_names_and_types_by_node(name, namespace or "/")
+        return [topic for topic, types in topics if types[0].endswith(f"/{kind.__name__}")]
 
     def wait_for(self, condition: Callable[[], object], what: str) -> None:
         """Handle messages until the condition holds."""
-        deadline = time.monotonic() + self._timeout
+        deadline = time.monotonic() + self.timeout
         while not condition():
             if time.monotonic() > deadline:
-                raise InputError(f"gave up after {self._timeout:g} s of waiting for {what}")
+                raise InputError(f"gave up after {self.timeout:g} s of waiting for {what}")
             self.executor.spin_once(timeout_sec=0.05)
 
     def wait_until_ready(self) -> None:

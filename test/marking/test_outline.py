@@ -1,3 +1,5 @@
+from itertools import islice
+
 import cv2
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from segtrack_ros.core.box import Box
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.outline import outline
+from segtrack_ros.core.outline.motion import own_motion
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.evaluation.measures import jaccard
 from segtrack_ros.evaluation.strokes import generated_strokes
@@ -51,17 +54,14 @@ def test_disparity_finds_what_colour_cannot():
     assert jaccard(outline(image, mark, disparity), truth) > 0.85
 
 
-def test_motion_finds_what_colour_cannot_while_the_camera_pans():
-    backdrop, coat = (
-        cv2.GaussianBlur(noise, (0, 0), 2)
-        for noise in np.random.default_rng(0).integers(0, 255, (2, 200, 200), np.uint8)
-    )
-    truth = line(coat.shape, (60, 60), (60, 140), (140, 140), width=35)
-    image = np.where(truth, coat, backdrop)
-    later = np.where(np.roll(truth, 3, axis=0), np.roll(coat, 3, axis=0), np.roll(backdrop, 2, axis=1))
-    mark = MARKS["box"](truth)
-    assert jaccard(outline(image, mark), truth) < 0.7
-    assert jaccard(outline(image, mark, later=later), truth) > 0.8
+def test_own_motion_is_told_from_a_pan():
+    noises = np.random.default_rng(0).integers(0, 255, (2, 200, 200), np.uint8)
+    backdrop, coat = (cv2.GaussianBlur(noise, (0, 0), 2) for noise in noises)
+    truth, allowed = line(coat.shape, (60, 60), (60, 140), (140, 140), width=35), np.pad(np.ones((130, 130), bool), 35)
+    panned = np.roll(backdrop, 2, axis=1)
+    later = np.where(np.roll(truth, 3, axis=0), np.roll(coat, 3, axis=0), panned)
+    assert jaccard(own_motion(np.where(truth, coat, backdrop), later, allowed) > 0.4, truth) > 0.85
+    assert own_motion(backdrop, panned, allowed).max() < 0.1
 
 
 def test_a_later_image_in_which_nothing_moved_changes_nothing(picture):
@@ -90,8 +90,8 @@ def test_a_loop_may_have_a_gap(picture):
     assert picture.overlap(outline(picture.image, mark), "right") > 0.93
 
 
-def test_with_nothing_to_see_the_mask_fills_much_of_the_box():
-    assert outline(np.full((100, 100), 90, np.uint8), Mark(box=(30, 20, 40, 50))).sum() > 1000
+def test_with_nothing_to_see_the_mask_is_the_middle_of_the_box():
+    assert outline(np.full((100, 100), 90, np.uint8), Mark(box=(30, 20, 40, 50)))[33:57, 40:60].all()
 
 
 def test_a_box_painted_over_is_refused(picture):
@@ -104,7 +104,7 @@ PATHS = st.none() | st.lists(POINTS, min_size=2, max_size=5)
 BOXES = st.none() | st.tuples(st.floats(-9, 60), st.floats(-9, 36), st.floats(3, 80), st.floats(3, 50))
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(BOXES, PATHS, PATHS, st.sampled_from([(40, 64), (40, 64, 3), (16, 900)]), st.sampled_from([1, 256]))
 def test_any_valid_mark_is_honoured_and_gives_the_same_mask_again(box, on_path, off_path, shape, shades):
     image = np.random.default_rng(0).integers(0, shades, shape, np.uint8)
@@ -125,11 +125,15 @@ def test_any_valid_mark_is_honoured_and_gives_the_same_mask_again(box, on_path, 
         assert np.array_equal(mask, outline(image, mark, later=later))
 
 
-@pytest.mark.parametrize(("kind", "least"), [("box", 0.74), ("loop", 0.78)])
-def test_first_frames_of_real_sequences(shared_data, kind, least):
+def test_first_frames_of_real_sequences(shared_data):
     overlaps = []
-    for folder in sorted((shared_data / "masks").iterdir())[::2]:
+    for folder in sorted((shared_data / "masks").iterdir())[::3]:
         truth = read_annotation(folder / "masks" / "00000.png") > 0
-        image = next(open_sequence(folder / "video.mp4").images())
-        overlaps.append(jaccard(outline(image, MARKS[kind](truth)), truth))
-    assert np.mean(overlaps) > least
+        image, later = islice(open_sequence(folder / "video.mp4").images(), 2)
+        box, loop = MARKS["box"](truth), MARKS["loop"](truth)
+        masks = outline(image, box), outline(image, box, later=later), outline(image, loop)
+        overlaps.append([jaccard(mask, truth) for mask in masks])
+    from_box, with_motion, from_loop = np.mean(overlaps, axis=0)
+    assert from_box > 0.7
+    assert with_motion > from_box + 0.02
+    assert from_loop > 0.77

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -13,14 +14,17 @@ pytest.importorskip("rclpy")
 
 from benchmarks.node_client import PERIOD, SECOND, Client, image, pixels_of
 from benchmarks.node_process import NodeProcess, wait_until
+from segtrack_ros.core.errors import InputError
 from segtrack_ros.drawing import bgr_of
 from segtrack_ros.marking.picture import MASK_COLOUR
+from segtrack_ros.node.client import connected
+from segtrack_ros.node.live_tracker import LiveTracker
 
 NAMESPACE = f"/marking{os.getpid()}"
 
 
 class Rig(Client):
-    """Publishes `picture` ten times a second, with stamps that run fast, and keeps the newest labels."""
+    """Publishes `picture` in stereo ten times a second, and keeps the newest labels."""
 
     def __init__(self, picture):
         super().__init__(NAMESPACE)
@@ -43,14 +47,16 @@ class Rig(Client):
     def _film(self):
         while self.filming:
             self.sent += 1
-            self.publish("camera/picture", image(self.picture.image, SECOND + self.sent * 3 * PERIOD))
+            stamp = SECOND + self.sent * 3 * PERIOD
+            self.publish("camera/picture", image(self.picture.image, stamp))
+            self.publish("right/image_rect", image(np.roll(self.picture.image, -6, axis=1), stamp))
             threading.Event().wait(0.1)
 
 
 @pytest.fixture(scope="module")
 def running(make_picture):
     remap = "-r", "left/image_rect:=camera/picture"
-    with NodeProcess(NAMESPACE, *remap, depth_source="none", history_seconds=0.3) as process:
+    with NodeProcess(NAMESPACE, *remap, history_seconds=0.3) as process:
         process.ready()
         with Rig(make_picture()) as rig:
             rig.process = process
@@ -98,6 +104,20 @@ def test_select_adds_corrects_and_removes_objects(rig, desktop):
     desktop.keys("q")
     status, output = desktop.ended()
     assert status == 0, output
+
+
+def test_the_window_gets_both_images_of_a_camera_that_it_was_not_told_of(rig):
+    def pair():
+        with suppress(InputError):
+            frame = live.newest().frame
+            return frame.right is not None and frame
+
+    with connected("window", f"{NAMESPACE}/segtrack", 120) as client:
+        live = LiveTracker(client)
+        live.connect()
+        frame = wait_until(pair, "a pair")
+    assert np.array_equal(frame.left, rig.picture.image)
+    assert np.array_equal(frame.right, np.roll(frame.left, -6, axis=1))
 
 
 def test_init_takes_a_box_and_then_a_plain_mask_as_a_second_object(rig, tmp_path):

@@ -17,8 +17,8 @@ def own_motion(grey: Array, later_grey: Array, allowed: Array) -> Array:
     """
     matcher = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     matcher.setFinestScale(0)
-    places = np.dstack(np.indices(grey.shape, np.float32)[::-1])
-    moved = places + matcher.calc(grey, later_grey, None)
+    places = np.dstack(list(np.indices(grey.shape, np.float32)[::-1]))
+    moved = places + matcher.calc(grey, later_grey, None)  # type: ignore[call-overload]
     before, after = (np.ascontiguousarray(points[~allowed][::_SAMPLE_STEP]) for points in (places, moved))
     background = cv2.estimateAffine2D(before, after, method=cv2.LMEDS)[0] if len(before) > 3 else None
     if background is None:

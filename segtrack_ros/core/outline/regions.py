@@ -30,7 +30,7 @@ class Regions:
         grid[:] = np.arange(1, grid.size + 1).reshape(grid.shape)
         basins = cv2.watershed(cv2.copyMakeBorder(picture, 1, 1, 1, 1, cv2.BORDER_REPLICATE), seeds)[1:-1, 1:-1]
         basins = np.where(basins > 0, basins, cv2.dilate(basins.clip(0).astype(np.uint16), np.ones((3, 3), np.uint8)))
-        keys = 2 * basins + zone
+        keys: Array = 2 * basins + zone
         counts = np.bincount(keys.ravel())
         labels = (np.cumsum(counts > 0) - 1)[keys]
         areas = counts[counts > 0]

@@ -8,7 +8,7 @@ from segtrack_ros.core.outline.layout import Bounds
 @dataclass(frozen=True)
 class Weights:
     # The first guess.
-    start: float  # its mean
+    start: float  # added to it to begin the rounds
     inside: float  # lying deep within the bounds
     walled_off: float  # edges to cross on any way from the known background
     unlike_background: float  # a look that the known background nearby lacks
