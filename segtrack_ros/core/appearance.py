@@ -77,7 +77,7 @@ class Appearance:
 
     def look(self, frame: Frame, match: Match, reference: Sighting, range: Range | None) -> Look:
         """Segment the object at the filter's `match`, carrying its mask over from `reference`."""
-        expectation = Expectation(match.box, reference.body.mapped(reference.anchor, match.box), range)
+        expectation = Expectation(match.box, reference.body.mapped(reference.anchor, match.box), range, max(np.log(max(reference.seen.area, 1) / reference.anchor.area / self._fill), 0))
         observation = self.segmenter.observe(frame, expectation, reference.seen, reference.anchor, self.study)
         seen = self.segmenter.classify(observation, reference.seen)
         with self._workers.stage("evidence"):

@@ -55,8 +55,8 @@ class ViewWeights(Settings):
     """One entry for each module in `core/views`."""
 
     colour: float = _view(0.4, "RGB, HSV and Lab")
-    layout: float = _view(0.3, "colour and place within the object")
-    motion: float = _view(0.4, "motion against the background's and the object's")
+    layout: float = _view(0.35, "colour and place within the object")
+    motion: float = _view(0.2, "motion against the background's and the object's")
     depth: float = _view(0.8, "disparity")
     network: float = _view(0.0, "a pretrained network's features")
     flow: float = _view(0.0, "mean optical flow")
@@ -70,15 +70,16 @@ class ViewWeights(Settings):
 
 @dataclass(frozen=True)
 class PriorSettings(Settings):
-    flow: float = setting(0.1, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
-    mismatch: float = setting(0.1, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
+    flow: float = setting(0.17, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
+    mismatch: float = setting(0.25, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
     votes: float = setting(0.3, "Weight of the labels of like colours nearby in the previous frame.", 0.0, 10.0)
-    distance: float = setting(0.5, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
-    outside: float = setting(0.5, "Penalty for lying outside the expected box.", 0.0, 100.0)
+    motion: float = setting(0.6, "Weight of moving with the object and not with the background.", 0.0, 10.0)
+    distance: float = setting(0.3, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
+    outside: float = setting(0.55, "Penalty for lying outside the expected box.", 0.0, 100.0)
     box: float = setting(10.0, "P_B is zero this far outside the expected box, in its mean sides.", 0.0, 100.0)
-    shape: float = setting(0.3, "Weight of the object's usual shape.", 0.0, 10.0)
+    shape: float = setting(0.15, "Weight of the object's usual shape.", 0.0, 10.0)
     depth: float = setting(1.0, "Penalty for not being at the object's depth.", 0.0, 10.0)
-    bias: float = setting(-0.3, "Added to every superpixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
+    bias: float = setting(-0.2, "Added to every superpixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
 
 
 @dataclass(frozen=True)
@@ -91,13 +92,14 @@ class CrfSettings(Settings):
 @dataclass(frozen=True)
 class PixelSettings(Settings):
     refine: bool = setting(True, "Decide each pixel, instead of each superpixel.")
-    superpixel: float = setting(0.3, "Weight of the pixel's superpixel.", -10.0, 10.0)
+    superpixel: float = setting(0.33, "Weight of the pixel's superpixel.", -10.0, 10.0)
     flow: float = setting(0.1, "Weight of the pixel's previous posterior.", -10.0, 10.0)
-    mismatch: float = setting(0.1, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
+    mismatch: float = setting(0.15, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
     votes: float = setting(0.4, "Weight of like colours nearby in the previous frame.", -10.0, 10.0)
     depth: float = setting(0.8, "Penalty for a pixel that is not at the object's depth.", -10.0, 10.0)
+    motion: float = setting(0.7, "Weight of moving with the object and not with the background.", -10.0, 10.0)
     palette: float = setting(0.4, "Weight of the pixel's own colour.", -10.0, 10.0)
-    bias: float = setting(-0.3, "Added to every pixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
+    bias: float = setting(-0.2, "Added to every pixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
     own: float = setting(0.5, "Weight of the pixel's own evidence when it is smoothed.", -10.0, 10.0)
     neighbours: float = setting(0.7, "Weight of its neighbours of like colour. Higher is smoother.", -10.0, 10.0)
 

@@ -9,6 +9,7 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.carried import Carried
+from segtrack_ros.core.motion import Motion
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.ranging import Range
 from segtrack_ros.core.superpixels import Superpixels
@@ -25,18 +26,18 @@ class Expectation:
     anchor: Box  # moves and scales with the object; its own coordinates refer to this
     body: Box  # holds the whole object
     range: Range | None = None
+    excess: float = 0.0  # the logarithm of how much larger than usual the last mask was
 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """The first frame has no `source`, `carried`, `disparities` or `depth_offsets`."""
+    """The first frame has no `motion`, `carried`, `disparities` or `depth_offsets`."""
 
     picture: Picture
     superpixels: Superpixels
     expectation: Expectation
-    expected: Array  # K: each superpixel's share of the object, before any classification
     feature_maps: list[Array] | None = None  # the network's
-    source: Array | None = None  # H x W x 2: each pixel's place in the previous window
+    motion: Motion | None = None
     carried: Carried | None = None
     disparities: Array | None = None  # H x W
     depth_offsets: Array | None = None  # H x W, see `Range.offsets`

@@ -6,6 +6,7 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.window import Window
+from segtrack_ros.core.xp import X
 
 # Chroma differences count double: shading changes them less than it does lightness.
 CHROMA_GAIN = 2.0
@@ -14,12 +15,19 @@ CHROMA_GAIN = 2.0
 class Picture:
     """bgr, lab: H x W x 3 uint8. grey: H x W uint8. planes: 3 x H x W float32 Lab, for distances."""
 
-    def __init__(self, image: Array, window: Window) -> None:
+    def __init__(self, image: Array, window: Window, is_grey: bool | None = None) -> None:
         self.window = window
         crop = window.crop(image)
         self.bgr = crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR)
         self.grey = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2GRAY)
         self.lab = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2Lab)
+        self.is_grey = np.ptp(self.lab[::4, ::4, 1:]) <= 2 if is_grey is None else is_grey
+        if self.is_grey and X("gt", 1):
+            edges = cv2.morphologyEx(self.grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+            b = int(X("gb", 5))
+            self.lab[:, :, 1] = 100 + X("ge", 8) * np.log(cv2.blur(edges, (b, b)).astype(np.float32) + 2)
+            b = int(X("gc", 7))
+            self.lab[:, :, 2] = 100 + X("gm", 0.15) * cv2.blur(self.grey, (b, b))
         self.planes = _planes(self.lab)
 
 

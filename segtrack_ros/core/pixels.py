@@ -20,11 +20,13 @@ def pixel_logits(observation: Observation, superpixel_logits: Array, palette: Pa
     """H x W log-odds: each pixel's own evidence, then one round of agreement among neighbours of like colour."""
     picture, carried = observation.picture, observation.carried
     bounded = np.clip(superpixel_logits, -MAX_SUPERPIXEL_LOGIT, MAX_SUPERPIXEL_LOGIT)
-    if not settings.refine or carried is None:
+    if not settings.refine or carried is None or observation.motion is None:
         return observation.superpixels.paint(bounded)
     own = observation.superpixels.paint(settings.superpixel * bounded + settings.bias)
+    own = cv2.blur(own, (int(X('sb', 5)),) * 2)
     own += carried.evidence(settings.flow, settings.mismatch, settings.votes)
     cv2.scaleAdd(palette.logits(picture.lab), settings.palette, own, dst=own)
+    cv2.scaleAdd(observation.motion.logits, settings.motion, own, dst=own)
     if observation.depth_misfit is not None:
         cv2.scaleAdd(observation.depth_misfit, -settings.depth, own, dst=own)
     neighbours = vote_logits(picture.planes, picture.planes, sigmoid(own), NEIGHBOURS, COLOUR_TOLERANCE, X("nd", 0.05))

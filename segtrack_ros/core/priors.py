@@ -13,6 +13,7 @@ IMPOSSIBLE = -50.0
 def prior_logits(observation: Observation, usual_shape: Array, settings: PriorSettings) -> Array:
     """K log-odds. `usual_shape` is the share of the time that each superpixel's place was on the object."""
     logits = _carried(observation, settings) + _box(observation, settings) + settings.bias
+    logits -= X('ex', 0) * observation.expectation.excess
     logits += settings.shape * np.log((usual_shape + X("s0", 0.1)) / (1 + X("s1", 0.1) - usual_shape))
     logits -= settings.distance * np.log1p(observation.distances / 4) * (1 - X("sd", 1) * usual_shape)
     if observation.depth_misfit is not None:
@@ -22,9 +23,9 @@ def prior_logits(observation: Observation, usual_shape: Array, settings: PriorSe
 
 def _carried(observation: Observation, settings: PriorSettings) -> Array:
     """P_S to the power w, where w falls with the flow's mismatch; and the votes."""
-    carried = observation.carried
-    assert carried is not None
-    return observation.superpixels.mean(carried.evidence(settings.flow, settings.mismatch, settings.votes))
+    carried, motion = observation.carried, observation.motion
+    assert carried is not None and motion is not None
+    return observation.superpixels.mean(carried.evidence(settings.flow, settings.mismatch, settings.votes) + settings.motion * motion.logits)
 
 
 def _box(observation: Observation, settings: PriorSettings) -> Array:

@@ -13,7 +13,7 @@ from segtrack_ros.core.cotraining import CoTraining
 from segtrack_ros.core.crf import Crf
 from segtrack_ros.core.flow import source_map
 from segtrack_ros.core.frame import Frame
-from segtrack_ros.core.ivm import sigmoid
+from segtrack_ros.core.motion import Motion
 from segtrack_ros.core.observation import Expectation, Network, Observation
 from segtrack_ros.core.palette import Palette
 from segtrack_ros.core.picture import Picture
@@ -61,7 +61,7 @@ class Segmenter:
         if expected_range and stereo.has_depth(frame):
             matched = workers.start("stereo", stereo.disparity_map, frame, window, expected_range.disparity)
         with workers.stage("flow"):
-            picture = Picture(frame.left, window)
+            picture = Picture(frame.left, window, before.picture.is_grey)
             feature_maps = self._network and workers.start("network", self._network, picture.bgr)
             other_work = workers.start("learn", meanwhile)
             guess = previous.window.from_image @ box_to_box(expectation.anchor, was_at) @ window.to_image
@@ -70,6 +70,8 @@ class Segmenter:
         with workers.stage("superpixels"):
             superpixels = track_superpixels(picture.planes, window, config.superpixels, before.superpixels, source)
             superpixels.borders
+        with workers.stage("motion"):
+            motion = Motion(picture.grey, before.picture.grey, source, previous.logits)
         carried = carrying()
         other_work()
         disparities = offsets = None
@@ -77,9 +79,8 @@ class Segmenter:
             disparities = matched()
             angle = np.sqrt(expectation.body.area) / stereo.focal_length(frame)
             offsets = expected_range.offsets(disparities, carried.logits > 0, window, angle)
-        expected = sigmoid(superpixels.at_centres(carried.logits))
         maps = feature_maps() if feature_maps else None
-        return Observation(picture, superpixels, expectation, expected, maps, source, carried, disparities, offsets)
+        return Observation(picture, superpixels, expectation, maps, motion, carried, disparities, offsets)
 
     def classify(self, observation: Observation, previous: Segmentation) -> Segmentation:
         """The models' posteriors, the priors and the graph cut; then the pixels."""
@@ -110,6 +111,6 @@ class Segmenter:
         superpixels = track_superpixels(picture.planes, window, self.config.superpixels)
         expected = superpixels.mean(share)
         expected /= max(expected.max(), 1e-6)  # an object thinner than the superpixels still gets some
-        observation = Observation(picture, superpixels, expectation, expected, self._network and self._network(picture.bgr))
+        observation = Observation(picture, superpixels, expectation, self._network and self._network(picture.bgr))
         logits = (2 * MARKED_LOGIT * (values - 0.5) for values in (expected, share))
         return Segmentation(observation, self._models.features(observation), *logits)
