@@ -1,14 +1,17 @@
 """Talking to a running tracker node from another process."""
 
 import argparse
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import rclpy
+from ament_index_python.packages import get_package_share_directory
 from rcl_interfaces.msg import ParameterValue
 from rcl_interfaces.srv import GetParameters
 from rclpy.executors import SingleThreadedExecutor
@@ -19,6 +22,7 @@ from rclpy.validate_topic_name import validate_topic_name
 
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.mark import Mark
+from segtrack_ros.launching.transport import profile_environment
 from segtrack_ros.node.outputs import MESSAGES
 from segtrack_ros.srv import InitTarget, RemoveTarget
 
@@ -98,9 +102,15 @@ def _accepted(reply: Any) -> Any:
     return reply
 
 
+def use_large_image_profile() -> None:
+    """For this process and its children. With Fast DDS's defaults a request with an image can take many seconds."""
+    os.environ.update(profile_environment(Path(get_package_share_directory("segtrack_ros")) / "config", os.environ))
+
+
 @contextmanager
 def connected(name: str, tracker: str, timeout: float) -> Iterator[Client]:
     """A client on a node of the given name, which takes the command line's --ros-args."""
+    use_large_image_profile()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node(name, start_parameter_services=False)
     try:

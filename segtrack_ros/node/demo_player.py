@@ -12,7 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ament_index_python.packages import get_package_share_directory
 from sensor_msgs.msg import CameraInfo, Image
 from tqdm import tqdm
 
@@ -21,8 +20,7 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.demo.score import Score
-from segtrack_ros.launching.transport import profile_environment
-from segtrack_ros.node.client import Client, connected
+from segtrack_ros.node.client import Client, connected, use_large_image_profile
 from segtrack_ros.node.decoding import image_decoder
 from segtrack_ros.node.outputs import MESSAGES
 from segtrack_ros.recordings.calibration import Calibration
@@ -130,7 +128,7 @@ def _keep_to_this_machine() -> None:
     os.environ.update(ROS_DOMAIN_ID=str(30 + os.getpid() % 70), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    os.environ.update(profile_environment(Path(get_package_share_directory("segtrack_ros")) / "config", os.environ))
+    use_large_image_profile()
 
 
 @contextmanager

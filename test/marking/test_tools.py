@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -131,6 +132,15 @@ def test_init_takes_strokes_and_an_id(rig, tmp_path):
     cv2.imwrite(str(tmp_path / "on.png"), cv2.line(np.zeros((200, 320), np.uint8), (60, 50), (60, 100), 255, 4))
     assert run(*tool("init", "--strokes", tmp_path / "on.png", "--id", "7")).returncode == 0
     assert rig.tracks(left=7)
+
+
+def test_the_tools_send_with_the_large_image_profile(monkeypatch):
+    plain = {name: value for name, value in os.environ.items() if not name.endswith("_PROFILES_FILE")}
+    monkeypatch.setattr(os, "environ", plain)
+    with connected("tool", "segtrack", 1):
+        (profile,) = (value for name, value in plain.items() if name.endswith("_PROFILES_FILE"))
+    assert Path(profile).name == "fastdds_localhost.xml"
+    assert Path(profile).is_file()
 
 
 @pytest.mark.parametrize(
