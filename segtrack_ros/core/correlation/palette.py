@@ -10,7 +10,7 @@ SAMPLES_PER_CELL = 2
 _BITS = 4  # Kept of each colour channel.
 _INNER, _OUTER = 0.8, 2.0  # The object's colours and its surround's are read within these multiples of its box.
 _SPILL = 0.25  # Into each neighbouring bin, beside 1 that stays.
-_RARE = 2e-4  # Colours with a smaller share than this are hardly evidence of the object.
+_RARE = 1e-3  # Colours with a smaller share than this are hardly evidence of the object.
 
 
 def colour_bins(patch: Array) -> Array:
