@@ -77,7 +77,7 @@ class Appearance:
 
     def look(self, frame: Frame, match: Match, reference: Sighting, range: Range | None) -> Look:
         """Segment the object at the filter's `match`, carrying its mask over from `reference`."""
-        expectation = Expectation(match.box, reference.body.mapped(reference.anchor, match.box), range, max(np.log(max(reference.seen.area, 1) / reference.anchor.area / self._fill), 0))
+        expectation = Expectation(match.box, reference.body.mapped(reference.anchor, match.box), range)
         observation = self.segmenter.observe(frame, expectation, reference.seen, reference.anchor, self.study)
         seen = self.segmenter.classify(observation, reference.seen)
         with self._workers.stage("evidence"):
@@ -92,7 +92,7 @@ class Appearance:
         rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
         if trust_box and image[rows, columns].size:
             self._lessons.append(partial(self._learn_box, image[rows, columns].copy(), anchor.moved(-columns.start, -rows.start)))
-        change = sighting.seen.area / anchor.area - self._fill
+        change = sighting.seen.area_within(anchor.grown(X('vis', 1.15))) / anchor.area - self._fill
         self._fill += change * (X("fu", 0.1) if change > 0 else X("fd", 0.02))
 
     def study(self) -> None:

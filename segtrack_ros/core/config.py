@@ -57,7 +57,7 @@ class ViewWeights(Settings):
     colour: float = _view(0.4, "RGB, HSV and Lab")
     layout: float = _view(0.35, "colour and place within the object")
     motion: float = _view(0.2, "motion against the background's and the object's")
-    depth: float = _view(0.8, "disparity")
+    depth: float = _view(0.5, "disparity")
     network: float = _view(0.0, "a pretrained network's features")
     flow: float = _view(0.0, "mean optical flow")
     position: float = _view(0.0, "position")
@@ -107,7 +107,7 @@ class PixelSettings(Settings):
 @dataclass(frozen=True)
 class RecoverySettings(Settings):
     patience: float = setting(1.5, "Seconds that an object stays occluded before it is lost.", 0.0, 600.0)
-    certainty: float = setting(0.95, "Confidence needed to take the object up again. Higher is warier.", 0.01, 0.9999)
+    certainty: float = setting(0.92, "Confidence needed to take the object up again. Higher is warier.", 0.01, 0.9999)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ class Evidence(NamedTuple):
     texture: float  # agreement of the gradients that the flow joins
     colour: float  # likeness of the mask's colours to the object's
     surround: float  # the same for the rest of the window, where less is better
-    visibility: float  # the mask's area over the usual one
+    visibility: float  # the mask's area within the anchor, over the usual one
+    strayed: float  # the same for its area outside the anchor
     scene: float  # `texture` for the rest of the window: low after a cut
 
     # Both sums are logistic regressions on right and wrong masks of the tuning sequences, rounded.
@@ -32,15 +33,15 @@ class Evidence(NamedTuple):
     @property
     def for_following(self) -> float:
         """Log-odds that a mask which continues the previous frame's is the object."""
-        return 7 * self.filter + 5 * self.template + 7 * self.texture + 7 * self.colour - X("f0", 10)
+        return 4.5 * self.filter + 4 * self.template + 7 * self.texture + 9 * self.colour - 6 * self.surround - X("f0", 9)
 
     @property
     def for_recovery(self) -> float:
         """Log-odds that a mask found elsewhere, or after a gap, is the object."""
         if self.visibility < MIN_RECOVERED_VISIBILITY:
             return -np.inf
-        looks = 5 * min(self.filter, 1.2) + 3.5 * self.template + 6 * self.texture + 11 * self.colour
-        return looks - 6.5 * self.surround - abs(np.log(self.visibility)) - 8.5
+        looks = 5 * min(self.filter, 1.2) + 4.5 * self.template + 4 * self.texture + 10.5 * self.colour
+        return looks - 10.5 * self.surround - 1.3 * abs(np.log(self.visibility)) - 7.5
 
 
 def gather(
@@ -52,7 +53,8 @@ def gather(
     template = templates.similarity(frame.left, [anchor.moved(dx * anchor.w, dy * anchor.h) for dx, dy in TEMPLATE_SHIFTS])
     scene, texture = _gradient_agreement(observation.picture.planes[0], observation.carried.colours[0], seen.logits)
     colour, surround = palette.likeness(observation.picture.lab, seen.logits)
-    return Evidence(score, float(max(template)), texture, colour, surround, seen.area / usual_area, scene)
+    inside = seen.area_within(anchor.grown(X('vis', 1.15)))
+    return Evidence(score, float(max(template)), texture, colour, surround, inside / usual_area, (seen.area_within(seen.window.box) - inside) / usual_area, scene)
 
 
 @kernel

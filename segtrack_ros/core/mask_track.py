@@ -1,8 +1,5 @@
 """One object's track: where to look, whether it is there, and when to learn."""
 
-import math
-from dataclasses import replace
-
 import numpy as np
 
 from segtrack_ros.core.appearance import Appearance, Look, Sighting
@@ -16,6 +13,7 @@ from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.ivm import sigmoid
 from segtrack_ros.core.observation import Expectation, Network
 from segtrack_ros.core.placement import Placement
+from segtrack_ros.core.ranging import Range
 from segtrack_ros.core.recovery import Search
 from segtrack_ros.core.reporter import Reporter
 from segtrack_ros.core.result import State
@@ -24,6 +22,8 @@ from segtrack_ros.core.xp import X
 
 # The correlation filter's scores.
 POOR_SCORE, GOOD_SCORE = X("cfmin", 0.3), X("kf", 0.6)
+DOUBTFUL_SCORE = X("dbt", 0.5)
+CUT = 0.3  # the surround's agreement with the last frame, below which the scene has changed
 # The mask's area over the usual one.
 HIDDEN, PARTLY_HIDDEN, WHOLE = X("vmin", 0.1), X("vl", 0.5), 0.85
 
@@ -44,7 +44,7 @@ class MaskTrack:
         self.config, self._workers, self._is_framed = config, workers, framing is not None
         body = Box.of_mask(mask)
         assert body is not None
-        self._placement = Placement(framing or body, body, frame.size)
+        self._placement = Placement(framing or body, body, frame.size, X('slf', 0.25) if framing else X('sl', 0.8))
         first = Expectation(self._placement.anchor, self._placement.body)
         self._appearance = Appearance(frame, mask, first, config, np.random.default_rng([config.seed, id]), workers, network)
         self._reporter = Reporter(id)
@@ -63,55 +63,76 @@ class MaskTrack:
         if elapsed < 0:
             self.lose()
         if self._search is None:
-            self._follow(frame, elapsed)
+            self._follow(frame, elapsed, others)
         else:
             self._recover(self._search, frame, elapsed, others)
 
     def lose(self) -> None:
         self._vanish(State.LOST)
 
-    def _follow(self, frame: Frame, elapsed: float) -> None:
-        appearance, placement, range = self._appearance, self._placement, self._reporter.range
-        expected_range = range and range.after(elapsed)
-        zoom = expected_range.disparity / range.disparity if range and expected_range and range.disparity > 1 else 1.0
-        predicted = placement.predicted(elapsed, zoom)
-        with self._workers.stage("locate"):
-            start = Box.around(*placement.anchor.toward(predicted, X("vel", 0.7)).centre, predicted.w, predicted.h)
-            match = appearance.filter.locate(frame.left, start)
-        if match.score < POOR_SCORE:
-            match = Match(predicted, match.score)
+    def _follow(self, frame: Frame, elapsed: float, others: list[Box]) -> None:
+        appearance, placement = self._appearance, self._placement
+        expected_range = self._reporter.range and self._reporter.range.after(elapsed)
+        match = self._locate(frame, elapsed, expected_range)
+        if match.score < DOUBTFUL_SCORE and self._finds_better(frame, others):
+            return
         look = appearance.look(frame, match, self._last, expected_range)
         evidence, box = look.evidence, look.seen.box
         self.debug = "F " + " ".join("%.2f" % v for v in (*evidence, evidence.for_following))
-        is_hidden = evidence.visibility < HIDDEN and evidence.filter < GOOD_SCORE
-        if box is None or is_hidden or evidence.for_following < 0:
+        if box is not None and evidence.visibility > HIDDEN and evidence.for_following > 0:
+            placement.update(match.box, box, appearance.segmenter.shape.box(match.box), self._pull(evidence), elapsed)
+            self._accept(frame, look, sigmoid(evidence.for_following / 4 - 0.5), elapsed)
+        elif placement.is_leaving(placement.anchor.toward(placement.predicted(elapsed), X("lvp", 0.5))):
+            self._vanish(State.LOST, left_at=frame.stamp)
+        elif evidence.scene < CUT:
+            self.lose()
+        else:
             placement.coast(elapsed)
-            has_left = placement.share_in_view < 0.6
-            is_cut = evidence.scene < X("cut", 0.35)
-            self._vanish(State.LOST if has_left or is_cut else State.OCCLUDED, frame.stamp if has_left else None)
-            return
-        placement.update(match.box, box, appearance.segmenter.shape.box(match.box), self._pull(evidence), elapsed)
-        self._accept(frame, look, sigmoid(evidence.for_following / 4 - 1), elapsed)
+            self._vanish(State.OCCLUDED)
+
+    def _locate(self, frame: Frame, elapsed: float, expected_range: Range | None) -> Match:
+        """The filter's match; or the prediction, where that is poor or would hold back an object that is leaving."""
+        placement, range = self._placement, self._reporter.range
+        zoom = expected_range.disparity / range.disparity if range and expected_range and range.disparity > 1 else 1.0
+        predicted = placement.predicted(elapsed, zoom)
+        start = Box.around(*placement.anchor.toward(predicted, X("vel", 0.5)).centre, predicted.w, predicted.h)
+        with self._workers.stage("locate"):
+            match = self._appearance.filter.locate(frame.left, start)
+        if placement.is_leaving(predicted) and match.box.overlap(predicted) < X("lv", 0.5):
+            return Match(predicted, match.score)
+        return match if match.score > POOR_SCORE else Match(start, match.score)
+
+    def _finds_better(self, frame: Frame, others: list[Box]) -> bool:
+        search = Search(self._appearance, self._whole, self._first, None)
+        with self._workers.stage("search"):
+            match = search.convincing_candidate(frame, others)
+        return match is not None and self._takes_up(frame, *search.judge(frame, match, self._placement.anchor))
 
     def _pull(self, evidence: Evidence) -> float:
         """The mask corrects the filter's box where the filter is unsure, unless it is partly hidden."""
-        doubt = min(max(X("pull", 0.7) - evidence.filter, X("pull0", 0.02)), 1) * X("pullg", 1)
+        doubt = min(max(X("pull", 0.8) - evidence.filter, X("pull0", 0.02)), 1) * X("pullg", 1)
         wholeness = min(max((evidence.visibility - X("pv", 0.5)) / 0.3, 0), 1)
-        return doubt * wholeness * (X("pullf", 0.3) if self._is_framed else 1)
+        displacement = max(min(1 - evidence.visibility, evidence.strayed) - X("dp0", 0.1), 0) * X("dp", 1.5)
+        return min(displacement + (0 if self._is_framed else wholeness * doubt), 1)
 
     def _recover(self, search: Search, frame: Frame, elapsed: float, others: list[Box]) -> None:
         recovery, placement = self.config.recovery, self._placement
         is_nearby = self.estimate.tracked.state is State.OCCLUDED and frame.stamp - self._seen_at <= recovery.patience
         if is_nearby:
             placement.coast(elapsed)
-        look, log_odds = search.step(frame, placement.anchor, is_nearby, others)
-        self.debug = "R " + " ".join("%.2f" % v for v in (*look.evidence, look.evidence.for_recovery, log_odds)) + str([int(v) for v in look.expectation.anchor])
-        if log_odds < math.log(recovery.certainty / (1 - recovery.certainty)):
+        with self._workers.stage("search"):
+            match = search.candidate(frame, placement.anchor, others)
+        if not (match and self._takes_up(frame, *search.judge(frame, match, placement.anchor if is_nearby else None))):
             self.estimate = self._reporter.hidden(State.OCCLUDED if is_nearby else State.LOST, self._extent)
-            return
+
+    def _takes_up(self, frame: Frame, look: Look, log_odds: float) -> bool:
+        self.debug = "R " + " ".join("%.2f" % v for v in (*look.evidence, look.evidence.for_recovery, log_odds)) + str([int(v) for v in look.expectation.anchor])
+        if sigmoid(log_odds) < self.config.recovery.certainty:
+            return False
         self._search, self._reporter.range = None, look.expectation.range
-        placement.jump(look.expectation.anchor, look.expectation.body)
+        self._placement.jump(look.expectation.anchor, look.expectation.body)
         self._accept(frame, look, sigmoid(log_odds / 4), 0.0)
+        return True
 
     def _accept(self, frame: Frame, look: Look, confidence: float, elapsed: float) -> None:
         placement, evidence, seen = self._placement, look.evidence, look.seen
@@ -119,7 +140,7 @@ class MaskTrack:
         with self._workers.stage("report"):
             self.estimate = self._reporter.visible(frame, seen, seen.patch(), self._extent, confidence, elapsed)
         self._last, self._seen_at = Sighting(seen, placement.anchor, placement.body, self._reporter.range), frame.stamp
-        self._appearance.note(frame.left, self._last, is_trusted, (is_trusted and evidence.filter > X("fl", 0.0)) or evidence.filter > GOOD_SCORE)
+        self._appearance.note(frame.left, self._last, is_trusted, (is_trusted and (evidence.filter > X("fl", 0.4) or not self._is_framed)) or evidence.filter > X("fg", 0.8))
         if evidence.visibility > WHOLE and evidence.filter > GOOD_SCORE:
             self._whole = self._last
 

@@ -26,7 +26,6 @@ class Expectation:
     anchor: Box  # moves and scales with the object; its own coordinates refer to this
     body: Box  # holds the whole object
     range: Range | None = None
-    excess: float = 0.0  # the logarithm of how much larger than usual the last mask was
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +69,6 @@ class Observation:
         """H x W: below zero at the object's depth, and up to 6 away from it."""
         if self.depth_offsets is None:
             return None
-        misfit = np.minimum(self.depth_offsets**2 - np.float32(X("d0", 0.7)), np.float32(6))
+        misfit = np.minimum(self.depth_offsets**2 - np.float32(X("d0", 0.5)), np.float32(6))
         misfit[np.isnan(misfit)] = X("dnan", 0.5)
         return misfit

@@ -9,6 +9,7 @@ from segtrack_ros.core.xp import X
 
 MAX_COAST = 0.25  # seconds that the velocity is trusted for in one step
 COAST_TIME = 0.5  # seconds in which a hidden object's velocity fades
+IN_VIEW = 0.85
 MIN_SIDE = 4.0
 MAX_SIDE = 3.0  # image sides
 
@@ -16,15 +17,18 @@ MAX_SIDE = 3.0  # image sides
 class Placement:
     """`anchor` keeps the first box's framing of the object; `body` holds all of its pixels."""
 
-    def __init__(self, anchor: Box, body: Box, size: tuple[int, int]) -> None:
+    def __init__(self, anchor: Box, body: Box, size: tuple[int, int], slack: float) -> None:
+        self._slack = slack
         self.image = Box(0, 0, *size)
         self.anchor, self.body = self._bounded(anchor), self._bounded(body)
         self._first_anchor, self._first_body = self.anchor, self.body
         self._velocity = np.zeros(2)
 
-    @property
-    def share_in_view(self) -> float:
-        return self.anchor.intersection(self.image).area / min(self.anchor.area, self.image.area)
+    def is_leaving(self, box: Box) -> bool:
+        """Whether a good part of this box is past a border that the object moves toward."""
+        inside = box.intersection(self.image)
+        outward = np.subtract(box.centre, inside.centre) @ self._velocity > 0
+        return inside.area < IN_VIEW * box.area and bool(outward or inside.area < 0.5 * min(box.area, self.image.area))
 
     def predicted(self, elapsed: float, zoom: float = 1.0) -> Box:
         """`zoom` is how much nearer the object is expected to be, which also speeds it up in the image."""
@@ -49,6 +53,9 @@ class Placement:
         whole = seen.union(usual) if usual and X("uni", 1) else seen
         body = body.toward(whole, X("shr", 0.3)).union(body.toward(whole, X("grow", 0.5)).intersection(whole))
         anchor = anchor.toward(self._first_anchor.mapped(self._first_body, seen), pull)
+        reach = self._first_body.mapped(self._first_anchor, anchor).union(anchor)
+        margin = 2 * self._slack * math.sqrt(reach.area)
+        body = body.intersection(Box.around(*reach.centre, reach.w + margin, reach.h + margin))
         if elapsed > 0:
             step = np.subtract(anchor.centre, self.anchor.centre)
             self._velocity += X("vg", 0.6) * (step / max(elapsed, 1e-3) - self._velocity)

@@ -13,7 +13,6 @@ IMPOSSIBLE = -50.0
 def prior_logits(observation: Observation, usual_shape: Array, settings: PriorSettings) -> Array:
     """K log-odds. `usual_shape` is the share of the time that each superpixel's place was on the object."""
     logits = _carried(observation, settings) + _box(observation, settings) + settings.bias
-    logits -= X('ex', 0) * observation.expectation.excess
     logits += settings.shape * np.log((usual_shape + X("s0", 0.1)) / (1 + X("s1", 0.1) - usual_shape))
     logits -= settings.distance * np.log1p(observation.distances / 4) * (1 - X("sd", 1) * usual_shape)
     if observation.depth_misfit is not None:

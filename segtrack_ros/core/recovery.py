@@ -17,11 +17,11 @@ from segtrack_ros.core.window import Window
 from segtrack_ros.core.xp import X
 
 OVERVIEW_SIDE = 128
-CONVINCING_SCORE = X("cfirst", 0.6)
+CONVINCING_SCORE = X("cfirst", 0.7)
 # Log-odds that are added to a candidate's evidence.
 NEARBY_BONUS = X("nb", 3.0)
 RIGHT_DEPTH_BONUS = 1.5
-NOT_ENTERING_PENALTY = X("nep", 7.0)
+NOT_ENTERING_PENALTY = X("nep", 4.5)
 EXIT_MEMORY = 20.0  # seconds, after which the object may well have come back unseen
 
 
@@ -33,31 +33,33 @@ class Search:
         self._turn = 0
         self._trail: tuple[Box, Box] | None = None  # where the last promising candidate was first and last seen
 
-    def step(self, frame: Frame, expected: Box, is_nearby: bool, taken: list[Box]) -> tuple[Look, float]:
-        """The best candidate and its log-odds. `taken` are the other objects' boxes."""
-        self._turn += 1
-        match = self._candidate(frame, expected, taken)
-        reference = self._first if self._turn % 3 == 0 and not is_nearby else self._whole
+    def judge(self, frame: Frame, match: Match, near: Box | None) -> tuple[Look, float]:
+        """A candidate's segmentation and log-odds. `near` is where the object is expected, if anywhere."""
+        reference = self._first if self._turn % 3 == 2 and near is None else self._whole
         range, log_odds = self._range(frame, match.box)
         look = self._appearance.look(frame, match, reference, range)
         log_odds += look.evidence.for_recovery
-        if is_nearby:
-            log_odds += NEARBY_BONUS * math.exp(-math.dist(match.box.centre, expected.centre) ** 2 / (2 * expected.area))
+        if near is not None:
+            log_odds += NEARBY_BONUS * math.exp(-math.dist(match.box.centre, near.centre) ** 2 / (2 * near.area))
         if self._left_at is not None and log_odds > 0 and not self._is_entering(match.box, frame.size):
             log_odds -= NOT_ENTERING_PENALTY * math.exp(-(frame.stamp - self._left_at) / EXIT_MEMORY)
-        return look, -math.inf if _is_taken(match.box, taken) else log_odds
+        return look, log_odds
 
-    def _candidate(self, frame: Frame, expected: Box, taken: list[Box]) -> Match:
-        """The filter's best match if it convinces; else, by turns, that and the best place by colour."""
+    def candidate(self, frame: Frame, expected: Box, taken: list[Box]) -> Match | None:
+        """Mostly the filter's best match if that convinces, else the best place by colour; never one of `taken`."""
+        self._turn += 1
         filter, size = self._appearance.filter, (self._whole.anchor.w, self._whole.anchor.h)
         start = self._trail[1] if self._trail and self._turn % 2 else Box.around(*expected.centre, *size)
-        matches = [filter.locate(frame.left, start), *filter.search(frame.left, size, 2)]
-        best = max(matches, key=lambda match: match.score - _is_taken(match.box, taken))
-        if best.score > CONVINCING_SCORE and self._turn % 4 or self._turn % 4 == 1:
+        best = _best_free([filter.locate(frame.left, start), *filter.search(frame.left, size, 2)], taken)
+        if best and (self._turn % 4 == 1 or (best.score > CONVINCING_SCORE and self._turn % 4)):
             return best
         box = _by_colour(frame, self._appearance.segmenter.palette, size)
         match = filter.locate(frame.left, box)
-        return match if match.box.overlap(box) > 0.3 else Match(box, match.score)
+        return _best_free([match if match.box.overlap(box) > 0.3 else Match(box, match.score)], taken) or best
+
+    def convincing_candidate(self, frame: Frame, taken: list[Box]) -> Match | None:
+        best = _best_free(self._appearance.filter.search(frame.left, (self._whole.anchor.w, self._whole.anchor.h), 2), taken)
+        return best if best and best.score > CONVINCING_SCORE else None
 
     def _range(self, frame: Frame, anchor: Box) -> tuple[Range | None, float]:
         """The candidate's disparity, and log-odds from whether that is the object's or gives the object's size."""
@@ -86,8 +88,9 @@ def _border_gaps(box: Box, size: tuple[int, int]) -> tuple[float, int]:
     return min((gap, side) for side, gap in enumerate(gaps))
 
 
-def _is_taken(box: Box, taken: list[Box]) -> bool:
-    return any(box.overlap(other) > 0.5 for other in taken)
+def _best_free(matches: list[Match], taken: list[Box]) -> Match | None:
+    free = (match for match in matches if all(match.box.overlap(other) < 0.5 for other in taken))
+    return max(free, key=lambda match: match.score, default=None)
 
 
 def _by_colour(frame: Frame, palette: Palette, size: tuple[float, float]) -> Box:

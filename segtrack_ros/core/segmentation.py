@@ -35,10 +35,10 @@ class Segmentation:
     def posterior(self) -> Array:
         return sigmoid(self.logits)
 
-    @cached_property
-    def area(self) -> float:
-        """In image pixels."""
-        return np.count_nonzero(self.mask) * self.window.pixel_area
+    def area_within(self, box: Box) -> float:
+        """The mask's, in image pixels."""
+        window = self.window
+        return np.count_nonzero(self.mask[box.mapped(window.box, Box(0, 0, *window.size)).slices()]) * window.pixel_area
 
     @cached_property
     def box(self) -> Box | None:
