@@ -7,13 +7,15 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from benchmarks.node_process import confine_to_this_machine
+from benchmarks.node_process import confine_to_this_machine, use_large_image_profile
 
 TESTS = Path(__file__).parent
 HAS_ROS = find_spec("rclpy") is not None
 
 # Set before any test module is imported; the processes that tests start inherit it.
 confine_to_this_machine()
+# Fast DDS reads its profile once in a process, in whichever test starts ROS first.
+use_large_image_profile()
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, max_examples=40, suppress_health_check=[HealthCheck.too_slow]
