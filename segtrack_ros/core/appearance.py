@@ -87,7 +87,8 @@ class Appearance:
     def note(self, image: Array, sighting: Sighting, trust_mask: bool, trust_box: bool) -> None:
         """Put what is trusted aside. It is learned during the next frame's optical flow, which leaves a core free."""
         anchor = sighting.anchor
-        if trust_mask:
+        self._turn = getattr(self, '_turn', 0) + 1
+        if trust_mask and (self._turn % X('ev', 2) == 0 or self._turn < 3):
             self._lessons.append(partial(self._learn_mask, sighting))
         rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
         if trust_box and image[rows, columns].size:

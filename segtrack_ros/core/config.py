@@ -22,8 +22,8 @@ class FlowSettings(Settings):
     level: int = setting(1, "Times that the window is halved for the flow. Higher is coarser and faster.", 0, 2)
     patch: int = setting(8, "Side of a flow patch, at that level.", 4, 12)
     stride: int = setting(4, "Step between flow patches. Lower is finer and slower.", 1, 4)
-    descent: int = setting(12, "Gradient steps for each flow patch.", 1, 100)
-    refinements: int = setting(3, "Variational refinements of the flow. Higher is smoother and slower.", 0, 20)
+    descent: int = setting(8, "Gradient steps for each flow patch.", 1, 100)
+    refinements: int = setting(2, "Variational refinements of the flow. Higher is smoother and slower.", 0, 20)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class PriorSettings(Settings):
 
 @dataclass(frozen=True)
 class CrfSettings(Settings):
-    spatial: float = setting(0.5, "Weight of the border term. Higher gives smoother masks.", 0.0, 100.0)
+    spatial: float = setting(0.3, "Weight of the border term. Higher gives smoother masks.", 0.0, 100.0)
     temporal: float = setting(0.1, "Weight of the temporal term. Higher keeps labels longer.", 0.0, 100.0)
     contrast: float = setting(0.5, "Relative colour difference that halves a border's cost; 0 for none.", 0.0, 100.0)
 

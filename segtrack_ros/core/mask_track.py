@@ -21,9 +21,9 @@ from segtrack_ros.core.workers import Workers
 from segtrack_ros.core.xp import X
 
 # The correlation filter's scores.
-POOR_SCORE, GOOD_SCORE = X("cfmin", 0.3), X("kf", 0.6)
+POOR_SCORE, GOOD_SCORE = X("cfmin", 0.3), X("kf", 0.5)
 DOUBTFUL_SCORE = X("dbt", 0.5)
-CUT = 0.3  # the surround's agreement with the last frame, below which the scene has changed
+CUT = X('cut', 0.25)  # the surround's agreement with the last frame, below which the scene has changed
 # The mask's area over the usual one.
 HIDDEN, PARTLY_HIDDEN, WHOLE = X("vmin", 0.1), X("vl", 0.5), 0.85
 
@@ -79,12 +79,16 @@ class MaskTrack:
         look = appearance.look(frame, match, self._last, expected_range)
         evidence, box = look.evidence, look.seen.box
         self.debug = "F " + " ".join("%.2f" % v for v in (*evidence, evidence.for_following))
-        if box is not None and evidence.visibility > HIDDEN and evidence.for_following > 0:
+        is_leaving = placement.is_leaving(placement.anchor.toward(placement.predicted(elapsed), 0.5))
+        is_cut = evidence.scene < CUT
+        # Where a change is likely anyway the mask must convince; else it has the benefit of the doubt.
+        needed = X("n1", 0.5) if is_leaving or is_cut else X("n0", -3.0)
+        if box is not None and evidence.visibility > HIDDEN and evidence.for_following > needed:
             placement.update(match.box, box, appearance.segmenter.shape.box(match.box), self._pull(evidence), elapsed)
             self._accept(frame, look, sigmoid(evidence.for_following / 4 - 0.5), elapsed)
-        elif placement.is_leaving(placement.anchor.toward(placement.predicted(elapsed), X("lvp", 0.5))):
+        elif is_leaving:
             self._vanish(State.LOST, left_at=frame.stamp)
-        elif evidence.scene < CUT:
+        elif is_cut:
             self.lose()
         else:
             placement.coast(elapsed)
@@ -100,6 +104,8 @@ class MaskTrack:
             match = self._appearance.filter.locate(frame.left, start)
         if placement.is_leaving(predicted) and match.box.overlap(predicted) < X("lv", 0.5):
             return Match(predicted, match.score)
+        if range:  # an object keeps its size in metres
+            match = Match(match.box.toward(Box.around(*match.box.centre, predicted.w, predicted.h), X('zs', 0.6)), match.score)
         return match if match.score > POOR_SCORE else Match(start, match.score)
 
     def _finds_better(self, frame: Frame, others: list[Box]) -> bool:
@@ -112,7 +118,7 @@ class MaskTrack:
         """The mask corrects the filter's box where the filter is unsure, unless it is partly hidden."""
         doubt = min(max(X("pull", 0.8) - evidence.filter, X("pull0", 0.02)), 1) * X("pullg", 1)
         wholeness = min(max((evidence.visibility - X("pv", 0.5)) / 0.3, 0), 1)
-        displacement = max(min(1 - evidence.visibility, evidence.strayed) - X("dp0", 0.1), 0) * X("dp", 1.5)
+        displacement = max(min(1 - evidence.visibility, evidence.strayed) - (X("dpf", 0.35) if self._is_framed else X("dp0", 0.1)), 0) * X("dp", 1.5)
         return min(displacement + (0 if self._is_framed else wholeness * doubt), 1)
 
     def _recover(self, search: Search, frame: Frame, elapsed: float, others: list[Box]) -> None:
@@ -136,7 +142,7 @@ class MaskTrack:
 
     def _accept(self, frame: Frame, look: Look, confidence: float, elapsed: float) -> None:
         placement, evidence, seen = self._placement, look.evidence, look.seen
-        is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > X("ft", 2)
+        is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > X("ft", 0)
         with self._workers.stage("report"):
             self.estimate = self._reporter.visible(frame, seen, seen.patch(), self._extent, confidence, elapsed)
         self._last, self._seen_at = Sighting(seen, placement.anchor, placement.body, self._reporter.range), frame.stamp

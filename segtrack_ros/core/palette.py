@@ -7,7 +7,7 @@ from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.xp import X
 
 BINS = 16 * 32 * 32
-RATE = X("pr", 0.1)
+RATE = X("pr", 0.15)
 FIRST_SHARE = X("pf", 0.4)
 
 

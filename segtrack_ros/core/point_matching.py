@@ -10,6 +10,7 @@ from segtrack_ros.core.jit import kernel
 SEARCH_POINTS = 400
 MAX_GRADIENT = 12.0  # so that a few strong edges do not decide alone
 NOISE_ENERGY = 3.0
+MIN_ACROSS, MIN_DOWN = 0.3, 0.5  # agreement of horizontal and of vertical gradients in a match
 
 
 def find_disparity(frame: Frame, points: Array, likely: float | None = None) -> tuple[float, float]:
@@ -26,8 +27,8 @@ def find_disparity(frame: Frame, points: Array, likely: float | None = None) -> 
     return float(disparities[best]), float(across[best])
 
 
-def check_disparities(frame: Frame, points: Array, disparities: Array) -> tuple[float, float]:
-    """What to add to these disparities to remove their common error, and how well the points then match, up to 1.
+def check_disparities(frame: Frame, points: Array, disparities: Array) -> tuple[float, bool]:
+    """What to add to these disparities to remove their common error, and whether the points then match.
 
     Vertical gradients must agree too, which they do not where the pair is not rectified.
     """
@@ -38,7 +39,7 @@ def check_disparities(frame: Frame, points: Array, disparities: Array) -> tuple[
     best = 1 + int(across[1:-1].argmax())
     before, peak, after = across[best - 1 : best + 2]
     fraction = np.clip(0.5 * (after - before) / max(2 * peak - before - after, 1e-6), -0.5, 0.5)
-    return float((shifts - wanted).mean() + best - reach + fraction), float(min(peak, down[best]))
+    return float((shifts - wanted).mean() + best - reach + fraction), bool(peak > MIN_ACROSS and down[best] > MIN_DOWN)
 
 
 def _correlate(frame: Frame, points: Array, shifts: Array, reach: int, stride: int) -> tuple[Array, Array]:

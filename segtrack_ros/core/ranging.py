@@ -10,7 +10,7 @@ from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.window import Window
 from segtrack_ros.core.xp import X
 
-MIN_CORRELATION = X("mc", 0.45)
+SURE_CORRELATION = 0.45
 MIN_AGREEING = 0.3  # share of the mask that must lie at one depth
 MAX_POINTS = 1000
 GATE = X("gate", 2.5)  # tolerances that the object's depth may be from the expected one
@@ -73,20 +73,21 @@ def measure_surface(frame: Frame, window: Window, mask: Array, disparities: Arra
     is_pair = frame.right is not None
     if disparities is None:
         expected, correlation = point_matching.find_disparity(frame, points) if is_pair else (0.0, 0.0)
-        if expected < -2 and correlation > MIN_CORRELATION:
+        if expected < -2 and correlation > SURE_CORRELATION:
             return "the disparity is negative: the cameras may be swapped"
         disparities = stereo.disparity_map(frame, window, expected)
     values, step = disparities.ravel()[pixels], _matching_step(window)
     known = values[~np.isnan(values)]
     median = _median(known) if len(known) else np.nan
     agree = np.abs(values - median) < step + min(2 * angle, 0.4) * abs(median)
-    if np.count_nonzero(agree) < MIN_AGREEING * len(values):
+    in_both = np.count_nonzero(points[:, 0] > median + stereo.offset(frame)) if is_pair else len(values)
+    if np.count_nonzero(agree) < MIN_AGREEING * max(in_both, len(values) / 5):
         return NO_MATCH if is_pair else "too few of the depths on the object are known and agree"
     centre, points, values = points.mean(axis=0), points[agree], values[agree]
     noise = 0.005 * median if frame.depth is not None else 0.1 * step
     if is_pair:
-        correction, quality = point_matching.check_disparities(frame, points, values)
-        if quality < MIN_CORRELATION:
+        correction, is_match = point_matching.check_disparities(frame, points, values)
+        if not is_match:
             return NO_MATCH
         values = values + correction
     disparity = _median(values)

@@ -78,14 +78,9 @@ class Search:
         """What has left the image comes back from a border; a look-alike is there already, or on its way out."""
         start = self._trail[0] if self._trail and self._trail[1].overlap(box) > 0.2 else box
         self._trail = start, box
-        (before, side), now = _border_gaps(start, size), _border_gaps(box, size)
-        return before < 0.5 and now[1] == side and now[0] > before + 0.04
-
-
-def _border_gaps(box: Box, size: tuple[int, int]) -> tuple[float, int]:
-    """The gap to the nearest border, in box sizes, and which border that is."""
-    gaps = (box.x / box.w, box.y / box.h, (size[0] - box.x) / box.w - 1, (size[1] - box.y) / box.h - 1)
-    return min((gap, side) for side, gap in enumerate(gaps))
+        gaps = (start.x / start.w, start.y / start.h, (size[0] - start.x) / start.w - 1, (size[1] - start.y) / start.h - 1)
+        dx, dy = np.subtract(box.centre, start.centre) / (start.w, start.h)
+        return any(gap < 0.5 and inward > 0.06 for gap, inward in zip(gaps, (dx, dy, -dx, -dy), strict=True))
 
 
 def _best_free(matches: list[Match], taken: list[Box]) -> Match | None:

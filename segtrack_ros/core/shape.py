@@ -10,7 +10,7 @@ from segtrack_ros.core.xp import X
 
 SIDE = 96
 REACH = 2.0  # anchor sizes
-RATE = X("sr", 0.05)
+RATE = X("sr", 0.1)
 
 
 class Shape:

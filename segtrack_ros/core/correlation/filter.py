@@ -11,6 +11,8 @@ from segtrack_ros.core.correlation.sweep import Sweep
 
 _SCALE_STEP, _SCALE_RUNGS = 1.07, 9
 _ASPECT_STEP, _ASPECT_RUNGS = 1.06, 7
+from segtrack_ros.core.xp import X
+_NEAR_SHARE = X('nsh', 0.6)
 _LOCATE_REACH, _CANDIDATE_REACH = 1.8, 0.25  # How far a box readily moves, in multiples of its side.
 _FIRST_FRAME_WEIGHT = 10  # It counts as this many frames, until the learning rate takes over.
 _UNSEEN_SHARE = 0.65  # The response to a new frame, as a share of that to the very frame that was learned.
@@ -41,7 +43,12 @@ class CorrelationFilter:
 
     def locate(self, image: Array, around: Box) -> Match:
         """The object's box, up to about twice its own size away from `around`. The model does not change."""
-        box, response = self._position.peak(self._position.window(image, around), self._position.model, _LOCATE_REACH)
+        window, model = self._position.window(image, around), self._position.model
+        box, response = self._position.peak(window, model, _LOCATE_REACH)
+        if box.overlap(around) < 0.6:  # a look-alike must be clearly better than what is at the expected place
+            near_box, near_response = self._position.peak(window, model, _CANDIDATE_REACH)
+            if near_box.overlap(box) < 0.6 and near_response > _NEAR_SHARE * max(response, self._usual_response * X("ns0", 0.8)):
+                box, response = near_box, near_response
         box = self._scale.fitted(image, box)
         if self._settings.aspect_gain:
             box = self._aspect.fitted(image, box, self._settings.aspect_gain)

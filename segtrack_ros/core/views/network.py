@@ -10,7 +10,7 @@ from segtrack_ros.core.xp import X
 
 MEMORY = int(X("nm", 6))
 PERMANENT = True
-_SCALES = [X("n0", 0.5), X("n1", 0.6), X("n2", 0.7), X("n3", 0.7)]
+_SCALES = [X("w0", 0.5), X("w1", 0.6), X("w2", 0.7)]
 
 
 def features(observation: Observation) -> Array | None:
