@@ -96,10 +96,10 @@
     # flow.stride: 4
 
     ## Gradient steps for each flow patch. (1 to 100)
-    # flow.descent: 12
+    # flow.descent: 8
 
     ## Variational refinements of the flow. Higher is smoother and slower. (0 to 20)
-    # flow.refinements: 3
+    # flow.refinements: 2
 
     ## Grid interval g, in window pixels. (3 to 64)
     # superpixels.spacing: 7
@@ -131,8 +131,8 @@
     ## Which training vectors go: by chance, or by Cook's distance. (random, cook)
     # learner.forget: "random"
 
-    ## Classify each frame again after learning from it, as the paper does.
-    # learner.reclassify: false
+    ## Frames from one update of the models to the next, in the whole tracker. (1 to 100)
+    # learner.interval: 2
 
     ## Update the models on each frame.
     # learner.incremental: true
@@ -141,13 +141,13 @@
     # views.colour: 0.4
 
     ## Exponent of the view of colour and place within the object; 0 leaves it out. (0 to 10)
-    # views.layout: 0.3
+    # views.layout: 0.35
 
     ## Exponent of the view of motion against the background's and the object's; 0 leaves it out. (0 to 10)
-    # views.motion: 0.4
+    # views.motion: 0.2
 
     ## Exponent of the view of disparity; 0 leaves it out. (0 to 10)
-    # views.depth: 0.8
+    # views.depth: 0.5
 
     ## Exponent of the view of a pretrained network's features; 0 leaves it out. (0 to 10)
     # views.network: 0.0
@@ -159,34 +159,37 @@
     # views.position: 0.0
 
     ## Weight w of the previous posterior, carried by the flow. (0 to 10)
-    # prior.flow: 0.1
+    # prior.flow: 0.17
 
     ## How much of w is lost where the flow joins unlike colours. (0 to 10)
-    # prior.mismatch: 0.1
+    # prior.mismatch: 0.25
 
     ## Weight of the labels of like colours nearby in the previous frame. (0 to 10)
     # prior.votes: 0.3
 
+    ## Weight of moving with the object and not with the background. (0 to 10)
+    # prior.motion: 0.6
+
     ## Penalty for distance from the carried mask: the soft part of P_B. (0 to 100)
-    # prior.distance: 0.5
+    # prior.distance: 0.3
 
     ## Penalty for lying outside the expected box. (0 to 100)
-    # prior.outside: 0.5
+    # prior.outside: 0.55
 
     ## P_B is zero this far outside the expected box, in its mean sides. (0 to 100)
     # prior.box: 10.0
 
     ## Weight of the object's usual shape. (0 to 10)
-    # prior.shape: 0.3
+    # prior.shape: 0.15
 
     ## Penalty for not being at the object's depth. (0 to 10)
     # prior.depth: 1.0
 
     ## Added to every superpixel's log-odds. Higher gives larger masks. (-10 to 10)
-    # prior.bias: -0.3
+    # prior.bias: -0.2
 
     ## Weight of the border term. Higher gives smoother masks. (0 to 100)
-    # crf.spatial: 0.5
+    # crf.spatial: 0.3
 
     ## Weight of the temporal term. Higher keeps labels longer. (0 to 100)
     # crf.temporal: 0.1
@@ -198,13 +201,13 @@
     # pixels.refine: true
 
     ## Weight of the pixel's superpixel. (-10 to 10)
-    # pixels.superpixel: 0.3
+    # pixels.superpixel: 0.33
 
     ## Weight of the pixel's previous posterior. (-10 to 10)
     # pixels.flow: 0.1
 
     ## How much of that is lost where the flow joins unlike colours. (-10 to 10)
-    # pixels.mismatch: 0.1
+    # pixels.mismatch: 0.15
 
     ## Weight of like colours nearby in the previous frame. (-10 to 10)
     # pixels.votes: 0.4
@@ -212,11 +215,14 @@
     ## Penalty for a pixel that is not at the object's depth. (-10 to 10)
     # pixels.depth: 0.8
 
+    ## Weight of moving with the object and not with the background. (-10 to 10)
+    # pixels.motion: 0.7
+
     ## Weight of the pixel's own colour. (-10 to 10)
     # pixels.palette: 0.4
 
     ## Added to every pixel's log-odds. Higher gives larger masks. (-10 to 10)
-    # pixels.bias: -0.3
+    # pixels.bias: -0.2
 
     ## Weight of the pixel's own evidence when it is smoothed. (-10 to 10)
     # pixels.own: 0.5
@@ -228,7 +234,7 @@
     # recovery.patience: 1.5
 
     ## Confidence needed to take the object up again. Higher is warier. (0.01 to 0.9999)
-    # recovery.certainty: 0.95
+    # recovery.certainty: 0.92
 
     ## Weight of each new frame in the filter. Higher adapts sooner and drifts sooner. (0 to 1)
     # correlation.learning_rate: 0.015

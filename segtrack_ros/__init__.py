@@ -9,12 +9,12 @@ __path__ = extend_path(__path__, __name__)
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from segtrack_ros.core.box import Box as Box
     from segtrack_ros.core.camera import Camera as Camera
     from segtrack_ros.core.config import TrackerConfig as TrackerConfig
     from segtrack_ros.core.errors import InputError as InputError
     from segtrack_ros.core.frame import Frame as Frame
     from segtrack_ros.core.mark import Mark as Mark
-    from segtrack_ros.core.box import Box as Box
     from segtrack_ros.core.result import State as State
     from segtrack_ros.core.result import TrackedObject as TrackedObject
     from segtrack_ros.core.result import TrackResult as TrackResult

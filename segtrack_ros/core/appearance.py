@@ -19,7 +19,6 @@ from segtrack_ros.core.ranging import Range
 from segtrack_ros.core.segmentation import Segmentation
 from segtrack_ros.core.segmenter import Segmenter
 from segtrack_ros.core.workers import Workers
-from segtrack_ros.core.xp import X
 
 CONTEXT = 4.5  # anchor sides that the filter and the templates learn from
 
@@ -69,10 +68,13 @@ class Appearance:
     ) -> None:
         self._workers = workers
         filter = workers.start("locate", CorrelationFilter, frame.left, first.anchor, config.correlation)
-        self._templates = TemplateModel(frame.left, first.anchor, config.dictionary, np.random.default_rng(rng.integers(2**31)))
+        self._templates = TemplateModel(
+            frame.left, first.anchor, config.dictionary, np.random.default_rng(rng.integers(2**31))
+        )
         self.segmenter = Segmenter(frame, mask, first, config, rng, workers, network)
         self.filter = filter()
         self._fill = np.count_nonzero(mask) / first.anchor.area  # the usual share of the anchor that the mask covers
+        self._sightings = 0
         self._lessons: list[Callable[[], None]] = []
 
     def look(self, frame: Frame, match: Match, reference: Sighting, range: Range | None) -> Look:
@@ -82,19 +84,23 @@ class Appearance:
         seen = self.segmenter.classify(observation, reference.seen)
         with self._workers.stage("evidence"):
             usual_area = self._fill * match.box.area
-            return Look(seen, evidence.gather(frame, seen, match.score, self._templates, self.segmenter.palette, usual_area))
+            return Look(
+                seen, evidence.gather(frame, seen, match.score, self._templates, self.segmenter.palette, usual_area)
+            )
 
     def note(self, image: Array, sighting: Sighting, trust_mask: bool, trust_box: bool) -> None:
         """Put what is trusted aside. It is learned during the next frame's optical flow, which leaves a core free."""
         anchor = sighting.anchor
-        self._turn = getattr(self, '_turn', 0) + 1
-        if trust_mask and (self._turn % X('ev', 2) == 0 or self._turn < 3):
+        self._sightings += 1
+        if trust_mask and (self._sightings - 1) % self.segmenter.config.learner.interval == 0:
             self._lessons.append(partial(self._learn_mask, sighting))
         rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
         if trust_box and image[rows, columns].size:
-            self._lessons.append(partial(self._learn_box, image[rows, columns].copy(), anchor.moved(-columns.start, -rows.start)))
-        change = sighting.seen.area_within(anchor.grown(X('vis', 1.15))) / anchor.area - self._fill
-        self._fill += change * (X("fu", 0.1) if change > 0 else X("fd", 0.02))
+            self._lessons.append(
+                partial(self._learn_box, image[rows, columns].copy(), anchor.moved(-columns.start, -rows.start))
+            )
+        change = sighting.seen.area_within(anchor.grown(evidence.ANCHOR_TOLERANCE)) / anchor.area - self._fill
+        self._fill += change * (0.1 if change > 0 else 0.02)  # slowly down, so that an occlusion shows
 
     def study(self) -> None:
         """Learn what was put aside."""

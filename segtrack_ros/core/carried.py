@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.ivm import sigmoid
 from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.votes import spiral, vote_logits
-from segtrack_ros.core.xp import X
 
-VOTERS = spiral(int(X("nv", 32)), X("rv", 14))
-COLOUR_TOLERANCE = X("ct", 8.0)
-MAX_LOGIT = X("ml", 4.0)
+VOTERS = spiral(32, 14)
+COLOUR_TOLERANCE = 8.0
+MAX_LOGIT = 4.0
 
 
 class Carried:
@@ -22,9 +22,10 @@ class Carried:
     """
 
     def __init__(self, picture: Picture, previous: Picture, previous_logits: Array, source: Array) -> None:
-        self.colours, opinions, self.logits, self.mismatch = _carry(picture.planes, previous.planes, previous_logits, source)
-        opinions = 0.5 + 0.5 * np.tanh(X("os", 0.5) * opinions)
-        self.votes = vote_logits(picture.planes, self.colours, opinions, VOTERS, COLOUR_TOLERANCE, X("vd", 0.05))
+        self.colours, opinions, self.logits, self.mismatch = _carry(
+            picture.planes, previous.planes, previous_logits, source
+        )
+        self.votes = vote_logits(picture.planes, self.colours, sigmoid(opinions), VOTERS, COLOUR_TOLERANCE)
         outside = np.ascontiguousarray(self.logits[::2, ::2] <= 0).view(np.uint8)
         self._half_distance = cv2.distanceTransform(outside, cv2.DIST_L2, 3)
 
@@ -72,5 +73,7 @@ def _evidence(logits: Array, mismatch: Array, votes: Array, weights: Array) -> A
     flow_weight, mismatch_weight, votes_weight = weights[0], weights[1], weights[2]
     for y in range(logits.shape[0]):
         for x in range(logits.shape[1]):
-            evidence[y, x] = logits[y, x] * (flow_weight - mismatch_weight * mismatch[y, x]) + votes_weight * votes[y, x]
+            evidence[y, x] = (
+                logits[y, x] * (flow_weight - mismatch_weight * mismatch[y, x]) + votes_weight * votes[y, x]
+            )
     return evidence

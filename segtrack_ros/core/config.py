@@ -41,8 +41,10 @@ class LearnerSettings(Settings):
     additions: int = setting(6, "Most import vectors added in one step.", 1, 64)
     samples: int = setting(160, "New training vectors a frame.", 8, 4096)
     confidence: float = setting(0.8, "Least posterior of a superpixel that becomes training data.", 0.5, 0.9999)
-    forget: str = setting("random", "Which training vectors go: by chance, or by Cook's distance.", choices=("random", "cook"))
-    reclassify: bool = setting(False, "Classify each frame again after learning from it, as the paper does.")
+    forget: str = setting(
+        "random", "Which training vectors go: by chance, or by Cook's distance.", choices=("random", "cook")
+    )
+    interval: int = setting(2, "Frames from one update of the models to the next, in the whole tracker.", 1, 100)
     incremental: bool = setting(True, "Update the models on each frame.")
 
 
@@ -115,7 +117,10 @@ class TrackerConfig(Settings):
     """All settings of a tracker. Start from `TrackerConfig.preset(name)` and change with `updated`."""
 
     method: str = setting(
-        "combined", "The whole tracker, or one paper's method alone.", choices=("combined", "segmentation", "dictionary"), fixed=True
+        "combined",
+        "The whole tracker, or one paper's method alone.",
+        choices=("combined", "segmentation", "dictionary"),
+        fixed=True,
     )
     seed: int = setting(0, "Seed of all random choices.", 0, 2**31 - 1, fixed=True)
     threads: int = setting(2, "Threads that the tracker and its libraries may use.", 1, 64, fixed=True)
@@ -151,17 +156,19 @@ _PAPER = {
     "superpixels.iterations": 3,
     "learner.candidates": 150,
     "learner.forget": "cook",
-    "learner.reclassify": True,
     **{f"views.{name}": 1.0 for name in ("colour", "flow", "position", "depth")},
     **{f"views.{name}": 0.0 for name in ("layout", "motion")},
-    **{f"prior.{name}": 0.0 for name in ("mismatch", "votes", "distance", "outside", "shape", "depth", "bias")},
+    **{
+        f"prior.{name}": 0.0
+        for name in ("mismatch", "votes", "motion", "distance", "outside", "shape", "depth", "bias")
+    },
     "prior.flow": 0.5,
     "prior.box": 0.2,
     "crf.contrast": 0.0,
     "crf.temporal": 0.5,
     "pixels.refine": False,
 }
-_DEEP = {"views.network": 0.8}
+_DEEP = {"views.network": 0.9}
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "deep": _DEEP,

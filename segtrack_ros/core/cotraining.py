@@ -8,7 +8,6 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.config import LearnerSettings, ViewWeights
 from segtrack_ros.core.ivm import ImportVectorMachine
 from segtrack_ros.core.observation import Observation
-from segtrack_ros.core.xp import X
 
 FIRST_FRAME_SAMPLES = 2.5  # in frames' worth
 MIN_SAMPLES = 8
@@ -56,7 +55,9 @@ class CoTraining:
 
     def logits(self, features: dict[str, Array]) -> Array:
         """The log-odds of P_M, the normalised product of the views' posteriors, each raised to its weight."""
-        return sum(self.models[name].weight * self.models[name].logits(values) for name, values in features.items())
+        return np.sum(
+            [self.models[name].weight * self.models[name].logits(values) for name, values in features.items()], axis=0
+        )
 
     def learn(self, features: dict[str, Array], logits: Array, settings: LearnerSettings, preference: Array) -> None:
         """Train on confident superpixels, as many of the object as of the background, the latter by `preference`."""

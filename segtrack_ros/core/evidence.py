@@ -10,14 +10,14 @@ from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.palette import Palette
 from segtrack_ros.core.segmentation import Segmentation
-from segtrack_ros.core.xp import X
 
 TEMPLATE_SHIFTS = [(0.0, 0.0), (-0.05, 0.0), (0.05, 0.0), (0.0, -0.05), (0.0, 0.05)]
 MIN_RECOVERED_VISIBILITY = 0.25
+ANCHOR_TOLERANCE = 1.15  # a mask within the anchor grown by this counts as inside it
 
 
 class Evidence(NamedTuple):
-    """Each is about 1 for the object, whole and as it usually looks, and about 0 for anything else."""
+    """Unless noted, each is about 1 for the object as it usually looks, and about 0 for anything else."""
 
     filter: float  # the correlation filter's score
     template: float  # the dictionaries' likelihood
@@ -33,7 +33,7 @@ class Evidence(NamedTuple):
     @property
     def for_following(self) -> float:
         """Log-odds that a mask which continues the previous frame's is the object."""
-        return 4.5 * self.filter + 4 * self.template + 7 * self.texture + 9 * self.colour - 6 * self.surround - X("f0", 9)
+        return 4.5 * self.filter + 4 * self.template + 7 * self.texture + 9 * self.colour - 6 * self.surround - 9
 
     @property
     def for_recovery(self) -> float:
@@ -50,11 +50,22 @@ def gather(
     observation = seen.observation
     assert observation.carried is not None
     anchor = observation.expectation.anchor
-    template = templates.similarity(frame.left, [anchor.moved(dx * anchor.w, dy * anchor.h) for dx, dy in TEMPLATE_SHIFTS])
+    template = templates.similarity(
+        frame.left, [anchor.moved(dx * anchor.w, dy * anchor.h) for dx, dy in TEMPLATE_SHIFTS]
+    )
     scene, texture = _gradient_agreement(observation.picture.planes[0], observation.carried.colours[0], seen.logits)
     colour, surround = palette.likeness(observation.picture.lab, seen.logits)
-    inside = seen.area_within(anchor.grown(X('vis', 1.15)))
-    return Evidence(score, float(max(template)), texture, colour, surround, inside / usual_area, (seen.area_within(seen.window.box) - inside) / usual_area, scene)
+    inside = seen.area_within(anchor.grown(ANCHOR_TOLERANCE))
+    return Evidence(
+        score,
+        float(max(template)),
+        texture,
+        colour,
+        surround,
+        inside / usual_area,
+        (seen.area_within(seen.window.box) - inside) / usual_area,
+        scene,
+    )
 
 
 @kernel

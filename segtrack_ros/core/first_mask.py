@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 
 from segtrack_ros.core import stereo
+from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import WindowSettings
-from segtrack_ros.core.ranging import measure_surface
-from segtrack_ros.core.window import Window
-from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.outline import outline
+from segtrack_ros.core.ranging import measure_surface
+from segtrack_ros.core.window import Window
 
 
 def first_mask(frame: Frame, mark: Mark, seed: int, later: Array | None = None) -> Array:

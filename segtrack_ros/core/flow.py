@@ -26,7 +26,7 @@ def _dis(grey: Array, other: Array, settings: FlowSettings) -> Array:
     dis.setPatchStride(settings.stride)
     dis.setGradientDescentIterations(settings.descent)
     dis.setVariationalRefinementIterations(settings.refinements)
-    return dis.calc(grey, other, None)
+    return dis.calc(grey, other, None)  # type: ignore[call-overload]
 
 
 def _tvl1(grey: Array, other: Array) -> Array:

@@ -4,6 +4,8 @@ Kernel logistic regression on a few import vectors: minimise mean cross-entropy 
 the kernel among them. The kernel is exp(-|x - y|^2), so features come scaled.
 """
 
+from typing import Any
+
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
@@ -24,7 +26,8 @@ def gaussian_kernel(rows: Array, columns: Array) -> Array:
     return np.exp(products, out=products)
 
 
-def sigmoid(logits: Array) -> Array:
+def sigmoid(logits: Any) -> Any:
+    """Of an array or a number."""
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 

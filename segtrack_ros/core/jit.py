@@ -5,11 +5,15 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # All of fast-math but the assumptions that NaN and infinity never occur: NaN marks unknown values.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
+
+# Indexing with an unsigned number skips the check for negative ones, which lets a loop be vectorised.
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 
 def kernel(function: Function) -> Function:

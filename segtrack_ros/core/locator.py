@@ -41,7 +41,9 @@ class Locator:
         points = to_metres(ahead[:, :2], ahead[:, 2])
         trim = len(points) // 50
         depths = np.partition(points[:, 2], (trim, -1 - trim))
-        size = np.array([*np.ptp(ahead[:, :2], axis=0) * point[2] / (camera.fx, camera.fy), depths[-1 - trim] - depths[trim]])
+        size = np.array(
+            [*np.ptp(ahead[:, :2], axis=0) * point[2] / (camera.fx, camera.fy), depths[-1 - trim] - depths[trim]]
+        )
         sideways = point[2] / camera.fx + 0.03 * size[:2]
         along_ray = point * surface.deviation / surface.disparity
         covariance = np.diag([*sideways**2, 0.0]) + np.outer(along_ray, along_ray)

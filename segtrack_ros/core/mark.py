@@ -32,7 +32,11 @@ class Mark:
         """Raise InputError unless this marks an object in an image of the given size."""
         if self.id is not None and not 1 <= self.id <= MAX_OBJECT_ID:
             raise InputError(f"an object's id must be 1 to {MAX_OBJECT_ID}, not {self.id}")
-        images = {"mask": self.mask, "object strokes": self.object_strokes, "background strokes": self.background_strokes}
+        images = {
+            "mask": self.mask,
+            "object strokes": self.object_strokes,
+            "background strokes": self.background_strokes,
+        }
         painted = {name: image for name, image in images.items() if image is not None}
         for name, image in painted.items():
             if not isinstance(image, np.ndarray) or image.ndim != 2:

@@ -18,14 +18,14 @@ from segtrack_ros.core.recovery import Search
 from segtrack_ros.core.reporter import Reporter
 from segtrack_ros.core.result import State
 from segtrack_ros.core.workers import Workers
-from segtrack_ros.core.xp import X
 
 # The correlation filter's scores.
-POOR_SCORE, GOOD_SCORE = X("cfmin", 0.3), X("kf", 0.5)
-DOUBTFUL_SCORE = X("dbt", 0.5)
-CUT = X('cut', 0.25)  # the surround's agreement with the last frame, below which the scene has changed
+POOR_SCORE, DOUBTFUL_SCORE, GOOD_SCORE = 0.3, 0.5, 0.8
 # The mask's area over the usual one.
-HIDDEN, PARTLY_HIDDEN, WHOLE = X("vmin", 0.1), X("vl", 0.5), 0.85
+HIDDEN, PARTLY_HIDDEN, WHOLE = 0.1, 0.5, 0.85
+# Log-odds that a continued mask needs: it has the benefit of the doubt, less so where a change is likely anyway.
+BELIEVED, BELIEVED_AT_A_CHANGE = -3.0, -1.0
+CUT = 0.25  # the surround's agreement with the last frame, below which the scene has changed
 
 
 class MaskTrack:
@@ -44,16 +44,17 @@ class MaskTrack:
         self.config, self._workers, self._is_framed = config, workers, framing is not None
         body = Box.of_mask(mask)
         assert body is not None
-        self._placement = Placement(framing or body, body, frame.size, X('slf', 0.25) if framing else X('sl', 0.8))
+        self._placement = Placement(framing or body, body, frame.size, slack=0.25 if framing else 0.8)
         first = Expectation(self._placement.anchor, self._placement.body)
-        self._appearance = Appearance(frame, mask, first, config, np.random.default_rng([config.seed, id]), workers, network)
+        self._appearance = Appearance(
+            frame, mask, first, config, np.random.default_rng([config.seed, id]), workers, network
+        )
         self._reporter = Reporter(id)
         seen = self._appearance.segmenter.first
         self.estimate = self._reporter.visible(frame, seen, patch_of(mask), framing or body, 1.0, 0.0)
         self._first = self._whole = self._last = Sighting(seen, first.anchor, first.body, self._reporter.range)
         self._stamp = self._seen_at = frame.stamp
         self._search: Search | None = None
-        self.debug = ""
 
     def step(self, frame: Frame, others: list[Box]) -> None:
         self._appearance.segmenter.config = self.config
@@ -78,14 +79,12 @@ class MaskTrack:
             return
         look = appearance.look(frame, match, self._last, expected_range)
         evidence, box = look.evidence, look.seen.box
-        self.debug = "F " + " ".join("%.2f" % v for v in (*evidence, evidence.for_following))
         is_leaving = placement.is_leaving(placement.anchor.toward(placement.predicted(elapsed), 0.5))
         is_cut = evidence.scene < CUT
-        # Where a change is likely anyway the mask must convince; else it has the benefit of the doubt.
-        needed = X("n1", 0.5) if is_leaving or is_cut else X("n0", -3.0)
+        needed = BELIEVED_AT_A_CHANGE if is_leaving or is_cut else BELIEVED
         if box is not None and evidence.visibility > HIDDEN and evidence.for_following > needed:
             placement.update(match.box, box, appearance.segmenter.shape.box(match.box), self._pull(evidence), elapsed)
-            self._accept(frame, look, sigmoid(evidence.for_following / 4 - 0.5), elapsed)
+            self._accept(frame, look, evidence.for_following, elapsed)
         elif is_leaving:
             self._vanish(State.LOST, left_at=frame.stamp)
         elif is_cut:
@@ -99,13 +98,13 @@ class MaskTrack:
         placement, range = self._placement, self._reporter.range
         zoom = expected_range.disparity / range.disparity if range and expected_range and range.disparity > 1 else 1.0
         predicted = placement.predicted(elapsed, zoom)
-        start = Box.around(*placement.anchor.toward(predicted, X("vel", 0.5)).centre, predicted.w, predicted.h)
+        start = Box.around(*placement.anchor.toward(predicted, 0.5).centre, predicted.w, predicted.h)
         with self._workers.stage("locate"):
             match = self._appearance.filter.locate(frame.left, start)
-        if placement.is_leaving(predicted) and match.box.overlap(predicted) < X("lv", 0.5):
+        if placement.is_leaving(predicted) and match.box.overlap(predicted) < 0.5:
             return Match(predicted, match.score)
         if range:  # an object keeps its size in metres
-            match = Match(match.box.toward(Box.around(*match.box.centre, predicted.w, predicted.h), X('zs', 0.6)), match.score)
+            match = Match(match.box.toward(Box.around(*match.box.centre, predicted.w, predicted.h), 0.6), match.score)
         return match if match.score > POOR_SCORE else Match(start, match.score)
 
     def _finds_better(self, frame: Frame, others: list[Box]) -> bool:
@@ -115,11 +114,15 @@ class MaskTrack:
         return match is not None and self._takes_up(frame, *search.judge(frame, match, self._placement.anchor))
 
     def _pull(self, evidence: Evidence) -> float:
-        """The mask corrects the filter's box where the filter is unsure, unless it is partly hidden."""
-        doubt = min(max(X("pull", 0.8) - evidence.filter, X("pull0", 0.02)), 1) * X("pullg", 1)
-        wholeness = min(max((evidence.visibility - X("pv", 0.5)) / 0.3, 0), 1)
-        displacement = max(min(1 - evidence.visibility, evidence.strayed) - (X("dpf", 0.35) if self._is_framed else X("dp0", 0.1)), 0) * X("dp", 1.5)
-        return min(displacement + (0 if self._is_framed else wholeness * doubt), 1)
+        """How far the mask corrects the anchor: where it has moved out of it, and where the filter is unsure.
+
+        A marked mask is the better guide to the object; a marked box is better than the mask that was guessed for it.
+        """
+        displacement = min(1 - evidence.visibility, evidence.strayed)
+        if self._is_framed:
+            return _unit(1.5 * (displacement - 0.35))
+        doubt = max(GOOD_SCORE - evidence.filter, 0.02) * _unit((evidence.visibility - PARTLY_HIDDEN) / 0.3)
+        return _unit(_unit(1.5 * (displacement - 0.1)) + doubt)
 
     def _recover(self, search: Search, frame: Frame, elapsed: float, others: list[Box]) -> None:
         recovery, placement = self.config.recovery, self._placement
@@ -132,22 +135,24 @@ class MaskTrack:
             self.estimate = self._reporter.hidden(State.OCCLUDED if is_nearby else State.LOST, self._extent)
 
     def _takes_up(self, frame: Frame, look: Look, log_odds: float) -> bool:
-        self.debug = "R " + " ".join("%.2f" % v for v in (*look.evidence, look.evidence.for_recovery, log_odds)) + str([int(v) for v in look.expectation.anchor])
         if sigmoid(log_odds) < self.config.recovery.certainty:
             return False
         self._search, self._reporter.range = None, look.expectation.range
         self._placement.jump(look.expectation.anchor, look.expectation.body)
-        self._accept(frame, look, sigmoid(log_odds / 4), 0.0)
+        self._accept(frame, look, log_odds, 0.0)
         return True
 
-    def _accept(self, frame: Frame, look: Look, confidence: float, elapsed: float) -> None:
+    def _accept(self, frame: Frame, look: Look, log_odds: float, elapsed: float) -> None:
         placement, evidence, seen = self._placement, look.evidence, look.seen
-        is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > X("ft", 0)
+        is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > 0
+        is_placed = evidence.filter > 0.4 or not self._is_framed
+        is_box_trusted = (is_trusted and is_placed) or evidence.filter > GOOD_SCORE
+        confidence = sigmoid(log_odds / 4 - 0.25)  # tempered: the signs are not independent
         with self._workers.stage("report"):
             self.estimate = self._reporter.visible(frame, seen, seen.patch(), self._extent, confidence, elapsed)
         self._last, self._seen_at = Sighting(seen, placement.anchor, placement.body, self._reporter.range), frame.stamp
-        self._appearance.note(frame.left, self._last, is_trusted, (is_trusted and (evidence.filter > X("fl", 0.4) or not self._is_framed)) or evidence.filter > X("fg", 0.8))
-        if evidence.visibility > WHOLE and evidence.filter > GOOD_SCORE:
+        self._appearance.note(frame.left, self._last, is_trusted, is_box_trusted)
+        if evidence.visibility > WHOLE and evidence.filter > DOUBTFUL_SCORE:
             self._whole = self._last
 
     def _vanish(self, state: State, left_at: float | None = None) -> None:
@@ -168,3 +173,7 @@ class MaskTrack:
     @property
     def _extent(self) -> Box:
         return self._placement.anchor if self._is_framed else self._placement.body
+
+
+def _unit(value: float) -> float:
+    return min(max(value, 0.0), 1.0)

@@ -7,11 +7,10 @@ from segtrack_ros.core.affine_motion import fit_affine
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.window import warp
-from segtrack_ros.core.xp import X
 
 SAMPLE_STEP = 10
-IMAGE_NOISE = X("in", 3.0)  # grey levels
-FLOW_NOISE = X("fn", 0.7)  # window pixels
+IMAGE_NOISE = 3.0  # grey levels
+FLOW_NOISE = 0.7  # window pixels
 
 
 class Motion:
@@ -23,12 +22,13 @@ class Motion:
 
     def __init__(self, grey: Array, previous_grey: Array, source: Array, previous_logits: Array) -> None:
         points, sources, on_object = _samples(source, previous_logits)
-        motions = np.array([fit_affine(points, sources, weights).T for weights in (1 - on_object, on_object)], np.float32)
+        motions = np.array(
+            [fit_affine(points, sources, weights).T for weights in (1 - on_object, on_object)], np.float32
+        )
         size = grey.shape[1], grey.shape[0]
-        errors = [cv2.blur(cv2.absdiff(warp(previous_grey, motion, size), grey), (int(X("mb", 3)),) * 2) for motion in motions]
-        self.departures, odds = _compare(source, motions, *errors, np.float32(IMAGE_NOISE), np.float32(FLOW_NOISE))
+        errors = [cv2.blur(cv2.absdiff(warp(previous_grey, motion, size), grey), (3, 3)) for motion in motions]
+        self.departures, odds = _compare(source, motions, errors[0], errors[1])
         self.logits = np.log(odds, out=odds)
-        self.logits = np.minimum(self.logits, np.float32(X('mpos', 0.5)) * self.logits)
 
 
 @kernel
@@ -46,20 +46,25 @@ def _samples(source: Array, previous_logits: Array) -> tuple[Array, Array, Array
 
 
 @kernel
-def _compare(
-    source: Array, motions: Array, background_error: Array, object_error: Array, image_noise: float, flow_noise: float
-) -> tuple[Array, Array]:
+def _compare(source: Array, motions: Array, background_error: Array, object_error: Array) -> tuple[Array, Array]:
     height, width = background_error.shape
+    image_noise, flow_noise = np.float32(IMAGE_NOISE), np.float32(FLOW_NOISE)
     departures, odds = np.empty((2, height, width), np.float32), np.empty((height, width), np.float32)
     for y in range(height):
         for side in range(2):
             xx, yx = motions[side, 0, 0], motions[side, 1, 0]
-            x0, y0 = motions[side, 0, 1] * np.float32(y) + motions[side, 0, 2], motions[side, 1, 1] * np.float32(y) + motions[side, 1, 2]
+            x0, y0 = (
+                motions[side, 0, 1] * np.float32(y) + motions[side, 0, 2],
+                motions[side, 1, 1] * np.float32(y) + motions[side, 1, 2],
+            )
             for x in range(width):
                 column = np.float32(np.int32(x))
                 dx, dy = xx * column + x0 - source[y, x, 0], yx * column + y0 - source[y, x, 1]
                 departures[side, y, x] = np.sqrt(dx * dx + dy * dy)
         for x in range(width):
-            by_image = (np.float32(background_error[y, x]) + image_noise) / (np.float32(object_error[y, x]) + image_noise)
-            odds[y, x] = by_image * np.sqrt((departures[0, y, x] + flow_noise) / (departures[1, y, x] + flow_noise))
+            by_image = (np.float32(background_error[y, x]) + image_noise) / (
+                np.float32(object_error[y, x]) + image_noise
+            )
+            both = by_image * np.sqrt((departures[0, y, x] + flow_noise) / (departures[1, y, x] + flow_noise))
+            odds[y, x] = min(both, np.sqrt(both))  # evidence for the object counts half: its shadow moves with it
     return departures, odds

@@ -13,7 +13,6 @@ from segtrack_ros.core.motion import Motion
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.ranging import Range
 from segtrack_ros.core.superpixels import Superpixels
-from segtrack_ros.core.xp import X
 
 # From an H x W x 3 BGR window to feature maps, each h x w x C, whose cell (0, 0) is centred on pixel (0, 0).
 Network = Callable[[Array], list[Array]]
@@ -69,6 +68,6 @@ class Observation:
         """H x W: below zero at the object's depth, and up to 6 away from it."""
         if self.depth_offsets is None:
             return None
-        misfit = np.minimum(self.depth_offsets**2 - np.float32(X("d0", 0.5)), np.float32(6))
-        misfit[np.isnan(misfit)] = X("dnan", 0.5)
+        misfit = np.minimum(self.depth_offsets**2 - np.float32(0.5), np.float32(6))
+        misfit[np.isnan(misfit)] = 0.5  # unmatched pixels are mostly background that the object shadows
         return misfit

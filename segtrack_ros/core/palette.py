@@ -3,12 +3,12 @@
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.jit import kernel
-from segtrack_ros.core.xp import X
+from segtrack_ros.core.jit import kernel, unsigned
 
 BINS = 16 * 32 * 32
-RATE = X("pr", 0.15)
-FIRST_SHARE = X("pf", 0.4)
+RATE = 0.15
+FIRST_SHARE = 0.4
+RARE = 1e-4  # a colour less common than this on both sides says nothing
 
 
 class Palette:
@@ -42,7 +42,7 @@ class Palette:
     def _tabulate(self) -> None:
         mixed = np.float32(FIRST_SHARE) * self._first + np.float32(1 - FIRST_SHARE) * self._running
         self._roots = np.sqrt(mixed[1])
-        mixed += np.float32(X("pe", 1e-4))
+        mixed += np.float32(RARE)
         self._table = np.log(mixed[1] / mixed[0])
 
 
@@ -72,5 +72,5 @@ def _look_up(lab: Array, table: Array) -> Array:
     logits = np.empty(lab.shape[:2], np.float32)
     for y in range(lab.shape[0]):
         for x in range(lab.shape[1]):
-            logits[y, x] = table[np.uint64(_bin(lab, y, x))]
+            logits[y, x] = table[unsigned(_bin(lab, y, x))]
     return logits

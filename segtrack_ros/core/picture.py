@@ -6,14 +6,18 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.window import Window
-from segtrack_ros.core.xp import X
 
 # Chroma differences count double: shading changes them less than it does lightness.
 CHROMA_GAIN = 2.0
+_CONTRAST_TO_CHROMA = (100 + 8 * np.log(np.arange(256) + 2)).astype(np.uint8)
+_MEAN_TO_CHROMA = (100 + 0.15 * np.arange(256)).astype(np.uint8)
 
 
 class Picture:
-    """bgr, lab: H x W x 3 uint8. grey: H x W uint8. planes: 3 x H x W float32 Lab, for distances."""
+    """bgr, lab: H x W x 3 uint8. grey: H x W uint8. planes: 3 x H x W float32 Lab, for distances.
+
+    A grey picture has texture in place of a and b. Pass `is_grey` to keep that choice from frame to frame.
+    """
 
     def __init__(self, image: Array, window: Window, is_grey: bool | None = None) -> None:
         self.window = window
@@ -21,14 +25,16 @@ class Picture:
         self.bgr = crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR)
         self.grey = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2GRAY)
         self.lab = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2Lab)
-        self.is_grey = np.ptp(self.lab[::4, ::4, 1:]) <= 2 if is_grey is None else is_grey
-        if self.is_grey and X("gt", 1):
-            edges = cv2.morphologyEx(self.grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-            b = int(X("gb", 5))
-            self.lab[:, :, 1] = 100 + X("ge", 8) * np.log(cv2.blur(edges, (b, b)).astype(np.float32) + 2)
-            b = int(X("gc", 7))
-            self.lab[:, :, 2] = 100 + X("gm", 0.15) * cv2.blur(self.grey, (b, b))
+        self.is_grey: bool = bool(np.ptp(self.lab[::4, ::4, 1:]) <= 2) if is_grey is None else is_grey
+        if self.is_grey:
+            self.lab[:, :, 1], self.lab[:, :, 2] = _texture(self.grey)
         self.planes = _planes(self.lab)
+
+
+def _texture(grey: Array) -> tuple[Array, Array]:
+    """Local contrast and local mean, scaled to spread about as far as colours do."""
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return cv2.LUT(cv2.blur(edges, (5, 5)), _CONTRAST_TO_CHROMA), cv2.LUT(cv2.blur(grey, (7, 7)), _MEAN_TO_CHROMA)
 
 
 @kernel

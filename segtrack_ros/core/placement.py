@@ -5,17 +5,20 @@ import math
 import numpy as np
 
 from segtrack_ros.core.box import Box
-from segtrack_ros.core.xp import X
 
 MAX_COAST = 0.25  # seconds that the velocity is trusted for in one step
 COAST_TIME = 0.5  # seconds in which a hidden object's velocity fades
+GROW_RATE, SHRINK_RATE, VELOCITY_RATE = 0.5, 0.3, 0.6
 IN_VIEW = 0.85
 MIN_SIDE = 4.0
 MAX_SIDE = 3.0  # image sides
 
 
 class Placement:
-    """`anchor` keeps the first box's framing of the object; `body` holds all of its pixels."""
+    """`anchor` keeps the first box's framing of the object; `body` holds all of its pixels.
+
+    The body may reach `slack` mean sides past where it first was on the anchor, which bounds a leak.
+    """
 
     def __init__(self, anchor: Box, body: Box, size: tuple[int, int], slack: float) -> None:
         self._slack = slack
@@ -50,15 +53,15 @@ class Placement:
         """anchor: as located. seen: the mask's box. usual: the usual shape's. pull: how far the mask is trusted."""
         body = self.body.mapped(self.anchor, anchor)
         seen = self._beyond_borders(seen, body)
-        whole = seen.union(usual) if usual and X("uni", 1) else seen
-        body = body.toward(whole, X("shr", 0.3)).union(body.toward(whole, X("grow", 0.5)).intersection(whole))
+        whole = seen.union(usual) if usual else seen
+        body = body.toward(whole, SHRINK_RATE).union(body.toward(whole, GROW_RATE).intersection(whole))
         anchor = anchor.toward(self._first_anchor.mapped(self._first_body, seen), pull)
         reach = self._first_body.mapped(self._first_anchor, anchor).union(anchor)
         margin = 2 * self._slack * math.sqrt(reach.area)
         body = body.intersection(Box.around(*reach.centre, reach.w + margin, reach.h + margin))
         if elapsed > 0:
             step = np.subtract(anchor.centre, self.anchor.centre)
-            self._velocity += X("vg", 0.6) * (step / max(elapsed, 1e-3) - self._velocity)
+            self._velocity += VELOCITY_RATE * (step / max(elapsed, 1e-3) - self._velocity)
         self.anchor, self.body = self._bounded(anchor), self._bounded(body)
 
     def _move_to(self, anchor: Box) -> None:

@@ -36,11 +36,11 @@ class PlainTrack:
         is_lost = self.estimate.tracked.state is State.LOST
         segmenter.config = replace(self.config, prior=replace(self.config.prior, flow=0.0)) if is_lost else self.config
 
-        observation = segmenter.observe(frame, Expectation(self._box, self._box, reporter.range), previous, self._was_at)
+        observation = segmenter.observe(
+            frame, Expectation(self._box, self._box, reporter.range), previous, self._was_at
+        )
+        segmenter.learn(segmenter.classify(observation, previous))
         seen = segmenter.classify(observation, previous)
-        segmenter.learn(seen)
-        if self.config.learner.reclassify:
-            seen = segmenter.classify(observation, previous)
 
         self._previous = seen
         self._box = self._was_at = seen.box or self._box

@@ -56,7 +56,9 @@ def _green(image: Array) -> Array:
 
 
 @kernel
-def _correlations(left: Array, right: Array, pixels: Array, shifts: Array, reach: int, stride: int) -> tuple[Array, Array]:
+def _correlations(
+    left: Array, right: Array, pixels: Array, shifts: Array, reach: int, stride: int
+) -> tuple[Array, Array]:
     """For each further disparity from -reach to reach: the agreement of horizontal and of vertical gradients.
 
     Without gradients, the first is 0 (nothing to match) and the second is 1 (nothing to contradict).

@@ -5,7 +5,6 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.config import PriorSettings
 from segtrack_ros.core.observation import Observation
-from segtrack_ros.core.xp import X
 
 IMPOSSIBLE = -50.0
 
@@ -13,18 +12,20 @@ IMPOSSIBLE = -50.0
 def prior_logits(observation: Observation, usual_shape: Array, settings: PriorSettings) -> Array:
     """K log-odds. `usual_shape` is the share of the time that each superpixel's place was on the object."""
     logits = _carried(observation, settings) + _box(observation, settings) + settings.bias
-    logits += settings.shape * np.log((usual_shape + X("s0", 0.1)) / (1 + X("s1", 0.1) - usual_shape))
-    logits -= settings.distance * np.log1p(observation.distances / 4) * (1 - X("sd", 1) * usual_shape)
+    logits += settings.shape * np.log((0.1 + usual_shape) / (1.1 - usual_shape))
+    logits -= settings.distance * np.log1p(observation.distances / 4) * (1 - usual_shape)
     if observation.depth_misfit is not None:
         logits -= settings.depth * observation.superpixels.mean(observation.depth_misfit)
     return logits
 
 
 def _carried(observation: Observation, settings: PriorSettings) -> Array:
-    """P_S to the power w, where w falls with the flow's mismatch; and the votes."""
+    """P_S to the power w, where w falls with the flow's mismatch; and the votes and the motion."""
     carried, motion = observation.carried, observation.motion
     assert carried is not None and motion is not None
-    return observation.superpixels.mean(carried.evidence(settings.flow, settings.mismatch, settings.votes) + settings.motion * motion.logits)
+    return observation.superpixels.mean(
+        carried.evidence(settings.flow, settings.mismatch, settings.votes) + settings.motion * motion.logits
+    )
 
 
 def _box(observation: Observation, settings: PriorSettings) -> Array:
@@ -32,4 +33,4 @@ def _box(observation: Observation, settings: PriorSettings) -> Array:
     body = observation.expectation.body
     outside = np.abs(observation.image_positions - body.centre) - (body.w / 2, body.h / 2)
     beyond = np.maximum(np.maximum(outside[:, 0], outside[:, 1]), 0) / np.sqrt(body.area)
-    return np.where(beyond > settings.box, IMPOSSIBLE, -settings.outside * np.log1p(X("ob", 30) * beyond))
+    return np.where(beyond > settings.box, IMPOSSIBLE, -settings.outside * np.log1p(30 * beyond))

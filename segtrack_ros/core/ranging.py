@@ -8,12 +8,11 @@ from segtrack_ros.core import point_matching, stereo
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.window import Window
-from segtrack_ros.core.xp import X
 
 SURE_CORRELATION = 0.45
 MIN_AGREEING = 0.3  # share of the mask that must lie at one depth
 MAX_POINTS = 1000
-GATE = X("gate", 2.5)  # tolerances that the object's depth may be from the expected one
+GATE = 2.5  # tolerances that the object's depth may be from the expected one
 NO_MATCH = "the two images do not match on the object: it has no texture or is too near, or the pair is not rectified"
 
 
@@ -51,8 +50,8 @@ class Range:
         The object's own is measured near the expected one only, so that an occluder cannot take its place.
         An object that spans `angle` radians is taken to be nearly as deep as it is wide, or as deep as it was seen.
         """
-        relief = min(max(X("da", 0.4) * angle, X("dr", 1.0) * self.relief), 1.2 * angle, 0.3)
-        tolerance = X("dn", 0.4) * _matching_step(window) + relief * abs(self.disparity)
+        relief = min(max(0.4 * angle, self.relief), 1.2 * angle, 0.3)
+        tolerance = 0.4 * _matching_step(window) + relief * abs(self.disparity)
         values = disparities[::3, ::3][likely[::3, ::3]]
         near = values[np.abs(values - self.disparity) < GATE * tolerance]
         own = _median(near) if len(near) > 0.2 * len(values) else self.disparity

@@ -14,14 +14,13 @@ from segtrack_ros.core.palette import Palette
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.ranging import Range, disparity_near
 from segtrack_ros.core.window import Window
-from segtrack_ros.core.xp import X
 
 OVERVIEW_SIDE = 128
-CONVINCING_SCORE = X("cfirst", 0.7)
+CONVINCING_SCORE = 0.7
 # Log-odds that are added to a candidate's evidence.
-NEARBY_BONUS = X("nb", 3.0)
+NEARBY_BONUS = 3.0
 RIGHT_DEPTH_BONUS = 1.5
-NOT_ENTERING_PENALTY = X("nep", 4.5)
+NOT_ENTERING_PENALTY = 4.5
 EXIT_MEMORY = 20.0  # seconds, after which the object may well have come back unseen
 
 
@@ -40,7 +39,7 @@ class Search:
         look = self._appearance.look(frame, match, reference, range)
         log_odds += look.evidence.for_recovery
         if near is not None:
-            log_odds += NEARBY_BONUS * math.exp(-math.dist(match.box.centre, near.centre) ** 2 / (2 * near.area))
+            log_odds += NEARBY_BONUS * math.exp(-(math.dist(match.box.centre, near.centre) ** 2) / (2 * near.area))
         if self._left_at is not None and log_odds > 0 and not self._is_entering(match.box, frame.size):
             log_odds -= NOT_ENTERING_PENALTY * math.exp(-(frame.stamp - self._left_at) / EXIT_MEMORY)
         return look, log_odds
@@ -53,12 +52,14 @@ class Search:
         best = _best_free([filter.locate(frame.left, start), *filter.search(frame.left, size, 2)], taken)
         if best and (self._turn % 4 == 1 or (best.score > CONVINCING_SCORE and self._turn % 4)):
             return best
-        box = _by_colour(frame, self._appearance.segmenter.palette, size)
+        box = _by_colour(frame, self._appearance.segmenter.palette, size, self._whole.seen.observation.picture.is_grey)
         match = filter.locate(frame.left, box)
         return _best_free([match if match.box.overlap(box) > 0.3 else Match(box, match.score)], taken) or best
 
     def convincing_candidate(self, frame: Frame, taken: list[Box]) -> Match | None:
-        best = _best_free(self._appearance.filter.search(frame.left, (self._whole.anchor.w, self._whole.anchor.h), 2), taken)
+        best = _best_free(
+            self._appearance.filter.search(frame.left, (self._whole.anchor.w, self._whole.anchor.h), 2), taken
+        )
         return best if best and best.score > CONVINCING_SCORE else None
 
     def _range(self, frame: Frame, anchor: Box) -> tuple[Range | None, float]:
@@ -78,7 +79,12 @@ class Search:
         """What has left the image comes back from a border; a look-alike is there already, or on its way out."""
         start = self._trail[0] if self._trail and self._trail[1].overlap(box) > 0.2 else box
         self._trail = start, box
-        gaps = (start.x / start.w, start.y / start.h, (size[0] - start.x) / start.w - 1, (size[1] - start.y) / start.h - 1)
+        gaps = (
+            start.x / start.w,
+            start.y / start.h,
+            (size[0] - start.x) / start.w - 1,
+            (size[1] - start.y) / start.h - 1,
+        )
         dx, dy = np.subtract(box.centre, start.centre) / (start.w, start.h)
         return any(gap < 0.5 and inward > 0.06 for gap, inward in zip(gaps, (dx, dy, -dx, -dy), strict=True))
 
@@ -88,13 +94,14 @@ def _best_free(matches: list[Match], taken: list[Box]) -> Match | None:
     return max(free, key=lambda match: match.score, default=None)
 
 
-def _by_colour(frame: Frame, palette: Palette, size: tuple[float, float]) -> Box:
+def _by_colour(frame: Frame, palette: Palette, size: tuple[float, float], is_grey: bool) -> Box:
     """The box of this size where the object's colours stand out most from their surround."""
     window = Window.covering(Box(0, 0, *frame.size), OVERVIEW_SIDE)
-    odds = np.maximum(palette.rarity(Picture(frame.left, window).lab) - 0.5, 0) ** 2
+    odds = np.maximum(palette.rarity(Picture(frame.left, window, is_grey).lab) - 0.5, 0) ** 2
     sides = np.minimum(np.array(size) * window.from_image.diagonal()[:2], window.size)
     inner, outer = (
-        cv2.blur(odds, [int(side) | 1 for side in factor * sides], borderType=cv2.BORDER_CONSTANT) for factor in (0.8, 1.8)
+        cv2.blur(odds, [int(side) | 1 for side in factor * sides], borderType=cv2.BORDER_CONSTANT)
+        for factor in (0.8, 1.8)
     )
     x, y, _ = window.to_image @ (*cv2.minMaxLoc(inner - outer)[3], 1)
     return Box.around(x, y, *size)

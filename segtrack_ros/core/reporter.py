@@ -34,7 +34,9 @@ class Reporter:
         located = surface if isinstance(surface, str) else self._locator.locate(frame, surface)
         position, problem, points = (None, located, None) if isinstance(located, str) else (located[0], "", located[1])
         confidence = float(np.clip(confidence, 0, 1))
-        return Estimate(TrackedObject(self._id, State.TRACKING, confidence, None, extent, position, problem, points), patch)
+        return Estimate(
+            TrackedObject(self._id, State.TRACKING, confidence, None, extent, position, problem, points), patch
+        )
 
     def hidden(self, state: State, extent: Box) -> Estimate:
         if state is State.LOST:
@@ -58,4 +60,6 @@ class Reporter:
                 self.range = None
         else:
             self._misses = 0
-            self.range = self.range.updated(surface, elapsed) if self.range else Range(surface.disparity, surface.relief)
+            self.range = (
+                self.range.updated(surface, elapsed) if self.range else Range(surface.disparity, surface.relief)
+            )

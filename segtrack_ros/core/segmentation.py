@@ -11,7 +11,6 @@ from segtrack_ros.core.ivm import sigmoid
 from segtrack_ros.core.observation import Observation
 from segtrack_ros.core.result import Patch
 from segtrack_ros.core.window import Window, warp
-from segtrack_ros.core.xp import X
 
 NEGLIGIBLE = 0.02
 

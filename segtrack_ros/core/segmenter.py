@@ -24,10 +24,9 @@ from segtrack_ros.core.shape import Shape
 from segtrack_ros.core.superpixels import track_superpixels
 from segtrack_ros.core.window import Window, box_to_box
 from segtrack_ros.core.workers import Workers
-from segtrack_ros.core.xp import X
 
 MARKED_LOGIT = 6.0
-NEARBY = X("near", 20)  # window pixels
+NEARBY = 20  # window pixels
 
 
 class Segmenter:
@@ -50,7 +49,14 @@ class Segmenter:
         self.shape = Shape(self.first, expectation.anchor)
         self.learn(self.first)
 
-    def observe(self, frame: Frame, expectation: Expectation, previous: Segmentation, was_at: Box, meanwhile: Callable[[], None] = lambda: None) -> Observation:
+    def observe(
+        self,
+        frame: Frame,
+        expectation: Expectation,
+        previous: Segmentation,
+        was_at: Box,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> Observation:
         """Measure the window. `was_at` is where the anchor was in the frame of `previous`.
 
         `meanwhile` is other work for a free thread; it is done on return.
@@ -69,7 +75,6 @@ class Segmenter:
         carrying = workers.start("carry", Carried, picture, before.picture, previous.logits, source)
         with workers.stage("superpixels"):
             superpixels = track_superpixels(picture.planes, window, config.superpixels, before.superpixels, source)
-            superpixels.borders
         with workers.stage("motion"):
             motion = Motion(picture.grey, before.picture.grey, source, previous.logits)
         carried = carrying()
@@ -92,14 +97,15 @@ class Segmenter:
         with workers.stage("graph cut"):
             logits = Crf(observation.superpixels, previous.superpixel_logits > 0, config.crf).classify(logits)
         with workers.stage("pixels"):
-            return Segmentation(observation, features, logits, pixel_logits(observation, logits, self.palette, config.pixels))
+            return Segmentation(
+                observation, features, logits, pixel_logits(observation, logits, self.palette, config.pixels)
+            )
 
     def learn(self, seen: Segmentation) -> None:
         """Update the models. Background is drawn from near the object, but not from where it usually is."""
         observation = seen.observation
-        preference = (1.02 - X("sn", 1) * self.shape.at(observation.places)) / (1 + observation.distances / NEARBY)
-        logits = observation.superpixels.mean(seen.logits) if X("lfin", 0) else seen.superpixel_logits
-        self._models.learn(seen.features, logits, self.config.learner, preference)
+        preference = (1.02 - self.shape.at(observation.places)) / (1 + observation.distances / NEARBY)
+        self._models.learn(seen.features, seen.superpixel_logits, self.config.learner, preference)
         if self.config.learner.incremental:
             self.palette.learn(observation.picture.lab, seen.logits)
 

@@ -6,11 +6,10 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.segmentation import Segmentation
 from segtrack_ros.core.window import Window, warp
-from segtrack_ros.core.xp import X
 
 SIDE = 96
 REACH = 2.0  # anchor sizes
-RATE = X("sr", 0.1)
+RATE = 0.1
 
 
 class Shape:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.jit import kernel
+from segtrack_ros.core.jit import kernel, unsigned
 
 MAX_NEIGHBOURS = 16
 
@@ -24,7 +24,7 @@ def assign(lab: Array, centres: Array, spacing: int, compactness: float) -> Arra
         for y in range(max(int(cy + 0.5) - spacing, 0), min(int(cy + 0.5) + spacing + 1, height)):
             vertical = weight * (np.float32(y) - cy) ** 2
             for step in range(span):
-                x = np.uint64(left + step)
+                x = unsigned(left + step)
                 distance = (lab[0, y, x] - light) ** 2 + (lab[1, y, x] - red) ** 2 + (lab[2, y, x] - yellow) ** 2
                 distance += vertical + weight * (np.float32(np.int32(left + step)) - cx) ** 2
                 key = np.int32((np.float32(distance).view(np.int32) & ~label_bits) | np.int32(k))
@@ -46,7 +46,7 @@ def measure(lab: Array, labels: Array, count: int) -> tuple[Array, Array]:
     sums = np.zeros((count, 6), np.float32)
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
-            k = np.uint64(labels[y, x])
+            k = unsigned(labels[y, x])
             sums[k, 0] += lab[0, y, x]
             sums[k, 1] += lab[1, y, x]
             sums[k, 2] += lab[2, y, x]

@@ -10,11 +10,10 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.window import Window
-from segtrack_ros.core.xp import X
 
-BAND = int(X("band", 48))  # disparities that semi-global matching tries, in its own pixels
-SHRINK = X("sshr", 0.66)  # of the window, for matching
-BLOCK = int(X("blk", 3))
+BAND = 48  # disparities that semi-global matching tries, in its own pixels
+SHRINK = 0.66  # of the window, for matching
+BLOCK = 3
 DEPTH_CAMERA_BASELINE = 0.1  # metres; gives a depth image about the noise of a real depth camera
 
 
@@ -54,7 +53,15 @@ def _match(frame: Frame, window: Window, expected: float) -> Array:
     left = _grey(Window(wide, width + BAND, height).crop(frame.left))
     right = _grey(Window(wide.moved(-least - offset(frame), 0), width + BAND, height).crop(frame.right))
     matcher = cv2.StereoSGBM.create(
-        0, BAND, BLOCK, int(X("p1", 8)) * BLOCK**2, int(X("p2", 16)) * BLOCK**2, 1, 31, int(X("uniq", 10)), mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY
+        minDisparity=0,
+        numDisparities=BAND,
+        blockSize=BLOCK,
+        P1=8 * BLOCK**2,
+        P2=16 * BLOCK**2,
+        disp12MaxDiff=1,
+        preFilterCap=31,
+        uniquenessRatio=10,
+        mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
     )
     sixteenths = matcher.compute(left, right)[:, BAND:]
     disparity = sixteenths.astype(np.float32) * np.float32(step / 16) + np.float32(least)

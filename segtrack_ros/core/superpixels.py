@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from segtrack_ros.core import slic, affine_motion
+from segtrack_ros.core import affine_motion, slic
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.config import SuperpixelSettings
-from segtrack_ros.core.jit import kernel
+from segtrack_ros.core.jit import kernel, unsigned
 from segtrack_ros.core.window import Window
 
 FIRST_ITERATIONS = 4
@@ -20,6 +20,7 @@ class Superpixels:
     """K superpixels of one window."""
 
     window: Window
+    next_id: int
     labels: Array  # H x W int32, 0 to K - 1
     centres: Array  # K x 5: mean L, a, b, x, y
     areas: Array  # K
@@ -27,7 +28,6 @@ class Superpixels:
     parents: Array  # K: the index in the previous frame, or -1 for a newly seen region
     ids: Array  # K: kept for life; one half of a split keeps it
     filters: Array  # K x 3 x 5, see affine_motion
-    next_id: int
 
     def __len__(self) -> int:
         return len(self.areas)
@@ -94,7 +94,7 @@ def track_superpixels(
     if not alive.all():
         labels = (np.cumsum(alive, dtype=np.int32) - np.int32(1)).take(labels, mode="clip")
     kept = (values[alive] for values in (centres, areas, seeds, parents, ids, filters))
-    return Superpixels(window, labels, *kept, next_id + len(unnamed))  # type: ignore[call-arg, arg-type]
+    return Superpixels(window, next_id + len(unnamed), labels, *kept)
 
 
 @kernel
@@ -124,7 +124,7 @@ def _mean(labels: Array, image: Array, areas: Array) -> Array:
             if np.isnan(image[y, x]):
                 missing[labels[y, x]] += 1
             else:
-                sums[np.uint64(labels[y, x])] += image[y, x]
+                sums[unsigned(labels[y, x])] += image[y, x]
     for k in range(len(areas)):
         sums[k] = sums[k] / (areas[k] - missing[k]) if missing[k] <= 0.75 * areas[k] else np.nan
     return sums
@@ -135,7 +135,7 @@ def _mean_and_deviation(labels: Array, image: Array, areas: Array) -> Array:
     sums = np.zeros((len(areas), 6), np.int32)
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
-            k = np.uint64(labels[y, x])
+            k = unsigned(labels[y, x])
             for channel in range(3):
                 value = np.int32(image[y, x, channel])
                 sums[k, channel] += value

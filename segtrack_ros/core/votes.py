@@ -3,10 +3,10 @@
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.jit import kernel
+from segtrack_ros.core.jit import kernel, unsigned
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-TILE = 32
+DOUBT = 0.05  # votes that each side starts with
 
 
 def spiral(count: int, radius: float) -> Array:
@@ -17,21 +17,21 @@ def spiral(count: int, radius: float) -> Array:
     return np.ascontiguousarray(np.round(offsets).T, np.int64)
 
 
-def vote_logits(planes: Array, voters: Array, opinions: Array, offsets: Array, tolerance: float, doubt: float) -> Array:
+def vote_logits(planes: Array, voters: Array, opinions: Array, offsets: Array, tolerance: float) -> Array:
     """H x W log-odds of the object among the voters at `offsets` whose colour is within about `tolerance`.
 
-    planes, voters: 3 x H x W colours. opinions: H x W probabilities. doubt: votes that each side starts with.
+    planes, voters: 3 x H x W colours. opinions: H x W probabilities.
     """
-    odds = _vote_odds(planes, voters, opinions, offsets, np.float32(tolerance**-2), np.float32(doubt))
+    odds = _vote_odds(planes, voters, opinions, offsets, tolerance)
     return np.log(odds, out=odds)
 
 
 @kernel
-def _vote_odds(planes: Array, voters: Array, opinions: Array, offsets: Array, sharpness: float, doubt: float) -> Array:
+def _vote_odds(planes: Array, voters: Array, opinions: Array, offsets: Array, tolerance: float) -> Array:
     height, width = opinions.shape
     odds = np.empty((height, width), np.float32)
     yes, total = np.empty(width, np.float32), np.empty(width, np.float32)
-    one = np.float32(1)
+    one, sharpness, doubt = np.float32(1), np.float32(1 / tolerance**2), np.float32(DOUBT)
     for y in range(height):
         yes[:] = 0
         total[:] = 0
@@ -39,7 +39,7 @@ def _vote_odds(planes: Array, voters: Array, opinions: Array, offsets: Array, sh
             dx, row = offsets[i, 0], min(max(y + offsets[i, 1], 0), height - 1)
             first = max(-dx, 0)
             for step in range(width - abs(dx)):
-                x, other = np.uint64(first + step), np.uint64(first + dx + step)
+                x, other = unsigned(first + step), unsigned(first + dx + step)
                 distance = (planes[0, y, x] - voters[0, row, other]) ** 2
                 distance += (planes[1, y, x] - voters[1, row, other]) ** 2
                 distance += (planes[2, y, x] - voters[2, row, other]) ** 2

@@ -10,11 +10,10 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import WindowSettings
-from segtrack_ros.core.xp import X
 
 SIDE_STEP = 16
 MIN_SIDE = 48
-MAX_ZOOM = X('zoom', 2.0)
+MAX_ZOOM = 2.0
 MIN_MARGIN = 8
 
 

@@ -79,4 +79,6 @@ def test_results_are_well_formed(shape, mark, steps, seed):
         assert tracked.bbox == Box.of_mask(result.mask)
         assert (tracked.state is State.TRACKING) == result.mask.any()
         if tracked.position is not None:
-            assert np.isfinite([*tracked.position.point, *tracked.position.size, *tracked.position.covariance.flat]).all()
+            assert np.isfinite(
+                [*tracked.position.point, *tracked.position.size, *tracked.position.covariance.flat]
+            ).all()

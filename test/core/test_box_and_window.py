@@ -24,7 +24,11 @@ def test_a_masks_box_selects_its_pixels():
 
 @pytest.mark.parametrize("scale", [1, 4, 12])
 def test_the_window_has_one_area_whatever_the_resolution(scale):
-    window = Window.around(Box(200, 100, 200, 150).mapped(Box(0, 0, 1, 1), Box(0, 0, scale, scale)), (640 * scale, 480 * scale), WindowSettings())
+    window = Window.around(
+        Box(200, 100, 200, 150).mapped(Box(0, 0, 1, 1), Box(0, 0, scale, scale)),
+        (640 * scale, 480 * scale),
+        WindowSettings(),
+    )
     assert window.width * window.height == pytest.approx(WindowSettings().side ** 2, rel=0.1)
 
 

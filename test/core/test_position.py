@@ -27,7 +27,9 @@ def view(camera_x, cards, cx=CAMERA.cx):
     depths = np.full((240, 320), WALL_DEPTH, np.float32)
     for x, depth in cards:
         zoom = CAMERA.fx * SIDE / depth / 100
-        place = np.float32([[zoom, 0, cx + CAMERA.fx * (x - camera_x) / depth - 49.5 * zoom], [0, zoom, CAMERA.cy - 49.5 * zoom]])
+        place = np.float32(
+            [[zoom, 0, cx + CAMERA.fx * (x - camera_x) / depth - 49.5 * zoom], [0, zoom, CAMERA.cy - 49.5 * zoom]]
+        )
         covered = cv2.warpAffine(np.ones((100, 100), np.float32), place, (320, 240)) > 0.5
         image[covered] = cv2.warpAffine(CARD, place, (320, 240), borderMode=cv2.BORDER_REPLICATE)[covered]
         depths[covered] = depth
@@ -53,7 +55,10 @@ def test_each_source_of_depth_gives_the_position_and_size(source):
         "grey right": {"right": cv2.cvtColor(frame.right, cv2.COLOR_BGR2GRAY)},
         "depth": {"right": None, "depth": depths},
         "disparity": {"right": None, "disparity": CAMERA.fx * CAMERA.baseline / depths},
-        "differing cx": {"right": view(0.1, [(0.1, 2.1)], cx=190)[0], "camera": replace(CAMERA, disparity_offset=-30.0)},
+        "differing cx": {
+            "right": view(0.1, [(0.1, 2.1)], cx=190)[0],
+            "camera": replace(CAMERA, disparity_offset=-30.0),
+        },
     }
     for tracked in located(replace(frame, **changes[source]), mask):
         assert tracked.position.point == pytest.approx([0.1, 0, 2.1], abs=0.025)

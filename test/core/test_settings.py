@@ -9,9 +9,9 @@ from segtrack_ros.core.config import PRESETS
 def test_a_dotted_name_changes_one_value_of_a_copy():
     config = TrackerConfig()
     changed = config.updated({"crf.spatial": 7})
-    assert [(name, value) for name, value, rule in changed.entries() if (name, value, rule) not in config.entries()] == [
-        ("crf.spatial", 7.0)
-    ]
+    assert [
+        (name, value) for name, value, rule in changed.entries() if (name, value, rule) not in config.entries()
+    ] == [("crf.spatial", 7.0)]
 
 
 @pytest.mark.parametrize(

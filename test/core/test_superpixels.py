@@ -21,7 +21,9 @@ def follow(images, windows):
     history = [track_superpixels(picture.planes, windows[0], SETTINGS)]
     for image, window in zip(images[1:], windows[1:], strict=True):
         before, picture = picture, Picture(image, window)
-        source = source_map(picture.grey, before.grey, before.window.from_image @ window.to_image, FlowSettings(level=1))
+        source = source_map(
+            picture.grey, before.grey, before.window.from_image @ window.to_image, FlowSettings(level=1)
+        )
         history.append(track_superpixels(picture.planes, window, SETTINGS, history[-1], source))
     return history
 
@@ -29,7 +31,10 @@ def follow(images, windows):
 def shared_centres(first, last):
     """Image positions, in both, of the superpixels that both have."""
     _, *indices = np.intersect1d(first.ids, last.ids, return_indices=True)
-    return [cv2.transform(each.positions[None, i], each.window.to_image[:2])[0] for each, i in zip((first, last), indices, strict=True)]
+    return [
+        cv2.transform(each.positions[None, i], each.window.to_image[:2])[0]
+        for each, i in zip((first, last), indices, strict=True)
+    ]
 
 
 def test_boundary_recall_matches_scikit_image():
@@ -75,7 +80,9 @@ def test_births_and_deaths_keep_the_size_of_superpixels(zoom):
 def test_borders_and_moments_match_a_direct_count():
     superpixels = follow([PHOTO], [WINDOW])[0]
     labels, (pairs, lengths) = superpixels.labels, superpixels.borders
-    touching = np.sort(np.hstack([[labels[:-1].ravel(), labels[1:].ravel()], [labels[:, :-1].ravel(), labels[:, 1:].ravel()]]), axis=0)
+    touching = np.sort(
+        np.hstack([[labels[:-1].ravel(), labels[1:].ravel()], [labels[:, :-1].ravel(), labels[:, 1:].ravel()]]), axis=0
+    )
     expected, counts = np.unique(touching[:, touching[0] != touching[1]].T, axis=0, return_counts=True)
     assert dict(zip(map(tuple, pairs), lengths, strict=True)) == dict(zip(map(tuple, expected), counts, strict=True))
     crop = WINDOW.crop(PHOTO)

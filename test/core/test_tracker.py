@@ -60,7 +60,8 @@ def test_a_box_keeps_its_framing():
 
 def test_the_output_depends_on_input_and_seed_alone():
     one, two, other = (
-        run(Tracker(TrackerConfig(threads=threads, seed=seed)), shots(8, 2))[-1] for threads, seed in ((1, 0), (3, 0), (1, 1))
+        run(Tracker(TrackerConfig(threads=threads, seed=seed)), shots(8, 2))[-1]
+        for threads, seed in ((1, 0), (3, 0), (1, 1))
     )
     assert np.array_equal(one.posterior, two.posterior)
     assert not np.array_equal(one.posterior, other.posterior)
@@ -76,7 +77,9 @@ def test_the_caller_may_reuse_its_image_buffer():
 @pytest.mark.parametrize("stereo", [True, False])
 def test_a_hidden_object_has_no_mask_and_is_found_again(stereo):
     scene = shots(120, pillar_width=1.5)
-    results = run(Tracker(), [shot if stereo else replace(shot, frame=replace(shot.frame, right=None)) for shot in scene])
+    results = run(
+        Tracker(), [shot if stereo else replace(shot, frame=replace(shot.frame, right=None)) for shot in scene]
+    )
     hidden = [result for result, shot in zip(results, scene, strict=True) if not shot.labels.any()]
     assert len(hidden) > 5
     assert all(result.objects[0].state is not State.TRACKING and not result.mask.any() for result in hidden[1:])
@@ -189,7 +192,9 @@ def test_the_dictionary_presets_mask_is_its_box():
 
 def test_the_network_view_learns_from_any_feature_maps():
     def network(window):
-        return [cv2.blur(window, (stride, stride))[::stride, ::stride].astype(np.float32) - 128 for stride in (4, 8, 16)]
+        return [
+            cv2.blur(window, (stride, stride))[::stride, ::stride].astype(np.float32) - 128 for stride in (4, 8, 16)
+        ]
 
     plain = run(Tracker(TrackerConfig.preset("deep").updated({"views.network": 0})), shots()[:5])[-1]
     result = run(Tracker(TrackerConfig.preset("deep"), network), shots()[:5])[-1]

@@ -11,8 +11,7 @@ from segtrack_ros.core.correlation.sweep import Sweep
 
 _SCALE_STEP, _SCALE_RUNGS = 1.07, 9
 _ASPECT_STEP, _ASPECT_RUNGS = 1.06, 7
-from segtrack_ros.core.xp import X
-_NEAR_SHARE = X('nsh', 0.6)
+_NEAR_SHARE = 0.6  # Of a farther peak, or of most of the usual one, with which a near peak wins.
 _LOCATE_REACH, _CANDIDATE_REACH = 1.8, 0.25  # How far a box readily moves, in multiples of its side.
 _FIRST_FRAME_WEIGHT = 10  # It counts as this many frames, until the learning rate takes over.
 _UNSEEN_SHARE = 0.65  # The response to a new frame, as a share of that to the very frame that was learned.
@@ -47,7 +46,7 @@ class CorrelationFilter:
         box, response = self._position.peak(window, model, _LOCATE_REACH)
         if box.overlap(around) < 0.6:  # a look-alike must be clearly better than what is at the expected place
             near_box, near_response = self._position.peak(window, model, _CANDIDATE_REACH)
-            if near_box.overlap(box) < 0.6 and near_response > _NEAR_SHARE * max(response, self._usual_response * X("ns0", 0.8)):
+            if near_box.overlap(box) < 0.6 and near_response > _NEAR_SHARE * max(response, self._usual_response * 0.8):
                 box, response = near_box, near_response
         box = self._scale.fitted(image, box)
         if self._settings.aspect_gain:

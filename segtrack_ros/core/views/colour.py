@@ -5,11 +5,10 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.observation import Observation
-from segtrack_ros.core.xp import X
 
-MEMORY = int(X("cm", 5))
+MEMORY = 5
 PERMANENT = True
-_SCALES = np.array([1 / 120] * 6 + [X("h", 1 / 120), 1 / 120, 1 / 120, X("h", 1 / 120), 1 / 120, 1 / 120] + [1 / 80, 1 / 15, 1 / 15, 1 / 40, 1 / 15, 1 / 15], np.float32) * np.float32(X("cs", 1))
+_SCALES = 1 / np.array([120] * 12 + [80, 15, 15, 40, 15, 15], np.float32)
 
 
 def features(observation: Observation) -> Array:

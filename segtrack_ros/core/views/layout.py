@@ -4,12 +4,11 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.observation import Observation
-from segtrack_ros.core.xp import X
 
-MEMORY = int(X("lm", 5))
-PERMANENT = bool(X("lp", 1))
-_COLOUR_SCALES = np.array([1 / 70, 1 / 18, 1 / 18, 1 / 40], np.float32) * np.float32(X("lc", 1))
-_PLACE_SCALE = X("ls", 2.5)
+MEMORY = 5
+PERMANENT = True
+_COLOUR_SCALES = np.array([1 / 70, 1 / 18, 1 / 18, 1 / 40], np.float32)
+_PLACE_SCALE = 2.5
 
 
 def features(observation: Observation) -> Array:
