@@ -80,6 +80,9 @@
     ## Surround on each side, as a share of the object's mean side. (0.05 to 4)
     # window.margin: 0.3
 
+    ## With n objects, each window has n to the power minus this of the area. (0 to 1)
+    # window.sharing: 0.5
+
     ## Segment the whole image instead of a window.
     # window.whole_image: false
 
@@ -130,9 +133,6 @@
 
     ## Which training vectors go: by chance, or by Cook's distance. (random, cook)
     # learner.forget: "random"
-
-    ## Frames from one update of the models to the next, in the whole tracker. (1 to 100)
-    # learner.interval: 2
 
     ## Update the models on each frame.
     # learner.incremental: true
@@ -236,14 +236,14 @@
     ## Confidence needed to take the object up again. Higher is warier. (0.01 to 0.9999)
     # recovery.certainty: 0.92
 
-    ## Weight of each new frame in the filter. Higher adapts sooner and drifts sooner. (0 to 1)
-    # correlation.learning_rate: 0.015
+    ## Weight of each learned frame in the filter. Higher adapts sooner and drifts sooner. (0 to 1)
+    # correlation.learning_rate: 0.03
 
     ## The same for the colour histograms. (0 to 1)
-    # correlation.colour_learning_rate: 0.04
+    # correlation.colour_learning_rate: 0.08
 
     ## The same for the filters that measure scale and aspect ratio. (0 to 1)
-    # correlation.size_learning_rate: 0.025
+    # correlation.size_learning_rate: 0.05
 
     ## Share of a measured change of aspect ratio that is applied. 0 keeps the ratio. (0 to 1)
     # correlation.aspect_gain: 0.3

@@ -75,7 +75,7 @@ class Appearance:
         self.filter = filter()
         self._fill = np.count_nonzero(mask) / first.anchor.area  # the usual share of the anchor that the mask covers
         self._sightings = 0
-        self._lessons: list[Callable[[], None]] = []
+        self._lesson: Callable[[], None] | None = None
 
     def look(self, frame: Frame, match: Match, reference: Sighting, range: Range | None) -> Look:
         """Segment the object at the filter's `match`, carrying its mask over from `reference`."""
@@ -89,23 +89,25 @@ class Appearance:
             )
 
     def note(self, image: Array, sighting: Sighting, trust_mask: bool, trust_box: bool) -> None:
-        """Put what is trusted aside. It is learned during the next frame's optical flow, which leaves a core free."""
+        """Put aside what is trusted, the mask and the box by turns. It is learned beside the next frame's flow."""
         anchor = sighting.anchor
         self._sightings += 1
-        if trust_mask and (self._sightings - 1) % self.segmenter.config.learner.interval == 0:
-            self._lessons.append(partial(self._learn_mask, sighting))
+        is_masks_turn = self._sightings % 2 == 1
+        if trust_mask and is_masks_turn:
+            self._lesson = partial(self._learn_mask, sighting)
         rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
-        if trust_box and image[rows, columns].size:
-            self._lessons.append(
-                partial(self._learn_box, image[rows, columns].copy(), anchor.moved(-columns.start, -rows.start))
+        if trust_box and not is_masks_turn and image[rows, columns].size:
+            self._lesson = partial(
+                self._learn_box, image[rows, columns].copy(), anchor.moved(-columns.start, -rows.start)
             )
         change = sighting.seen.area_within(anchor.grown(evidence.ANCHOR_TOLERANCE)) / anchor.area - self._fill
         self._fill += change * (0.1 if change > 0 else 0.02)  # slowly down, so that an occlusion shows
 
     def study(self) -> None:
         """Learn what was put aside."""
-        while self._lessons:
-            self._lessons.pop()()
+        lesson, self._lesson = self._lesson, None
+        if lesson:
+            lesson()
 
     def _learn_mask(self, sighting: Sighting) -> None:
         self.segmenter.learn(sighting.seen)

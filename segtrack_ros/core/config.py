@@ -13,6 +13,7 @@ from segtrack_ros.core.settings import Settings, setting
 class WindowSettings(Settings):
     side: int = setting(272, "The window has this many pixels squared. Higher is finer and slower.", 64, 1024)
     margin: float = setting(0.3, "Surround on each side, as a share of the object's mean side.", 0.05, 4.0)
+    sharing: float = setting(0.5, "With n objects, each window has n to the power minus this of the area.", 0.0, 1.0)
     whole_image: bool = setting(False, "Segment the whole image instead of a window.")
 
 
@@ -44,7 +45,6 @@ class LearnerSettings(Settings):
     forget: str = setting(
         "random", "Which training vectors go: by chance, or by Cook's distance.", choices=("random", "cook")
     )
-    interval: int = setting(2, "Frames from one update of the models to the next, in the whole tracker.", 1, 100)
     incremental: bool = setting(True, "Update the models on each frame.")
 
 
@@ -151,6 +151,7 @@ _PAPER = {
     "method": "segmentation",
     "window.whole_image": True,
     "window.side": 352,
+    "window.sharing": 0.0,
     "flow.method": "tvl1",
     "superpixels.spacing": 11,
     "superpixels.iterations": 3,

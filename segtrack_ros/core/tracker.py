@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from dataclasses import replace
+from functools import lru_cache
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -25,6 +27,7 @@ from segtrack_ros.core.template_track import TemplateTrack
 from segtrack_ros.core.workers import Workers
 
 DEFAULT_PERIOD = 1 / 30
+MIN_WINDOW_SHARE = 0.3
 
 
 class Tracker:
@@ -58,8 +61,6 @@ class Tracker:
             if rule.fixed and old != new:
                 raise InputError(f"{name} cannot change once the tracker exists")
         self._config = config
-        for track in self._tracks.values():
-            track.config = config
 
     @property
     def ids(self) -> tuple[int, ...]:
@@ -149,6 +150,7 @@ class Tracker:
         """A box or strokes are outlined once more with the frame that follows, which shows what moves together."""
         if draft := self._drafts.pop(id, None):
             self._tracks[id] = self._new_track(id, *draft, later=frame.left)
+        self._tracks[id].config = _with_windows_for(len(self._tracks), self._config)
         self._tracks[id].step(frame, others)
 
     def _new_track(self, id: int, frame: Frame, mark: Mark, later: Array | None = None) -> Track:
@@ -177,6 +179,14 @@ class Tracker:
         patches = tuple(estimate.patch for estimate in estimates if estimate.patch is not None)
         self.result = TrackResult(self._frame.stamp, labels, objects, 1e3 * (time.perf_counter() - began), patches)
         return self.result
+
+
+@lru_cache(maxsize=4)
+def _with_windows_for(objects: int, config: TrackerConfig) -> TrackerConfig:
+    """Several objects share a frame's time by working in smaller windows."""
+    window = config.window
+    share = max(objects**-window.sharing, MIN_WINDOW_SHARE)
+    return replace(config, window=replace(window, side=max(round(window.side * share**0.5), 64)))
 
 
 def preview(frame: Frame, mark: Mark, config: TrackerConfig) -> Array:

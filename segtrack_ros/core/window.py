@@ -13,7 +13,7 @@ from segtrack_ros.core.config import WindowSettings
 
 SIDE_STEP = 16
 MIN_SIDE = 48
-MAX_ZOOM = 2.0
+MAX_ZOOM = 1.5
 MIN_MARGIN = 8
 
 
