@@ -143,9 +143,6 @@
     ## Exponent of the view of colour and place within the object; 0 leaves it out. (0 to 10)
     # views.layout: 0.35
 
-    ## Exponent of the view of motion against the background's and the object's; 0 leaves it out. (0 to 10)
-    # views.motion: 0.2
-
     ## Exponent of the view of disparity; 0 leaves it out. (0 to 10)
     # views.depth: 0.5
 
@@ -159,10 +156,10 @@
     # views.position: 0.0
 
     ## Weight w of the previous posterior, carried by the flow. (0 to 10)
-    # prior.flow: 0.17
+    # prior.flow: 0.12
 
     ## How much of w is lost where the flow joins unlike colours. (0 to 10)
-    # prior.mismatch: 0.25
+    # prior.mismatch: 0.22
 
     ## Weight of the labels of like colours nearby in the previous frame. (0 to 10)
     # prior.votes: 0.3
@@ -204,10 +201,10 @@
     # pixels.superpixel: 0.33
 
     ## Weight of the pixel's previous posterior. (-10 to 10)
-    # pixels.flow: 0.1
+    # pixels.flow: 0.07
 
     ## How much of that is lost where the flow joins unlike colours. (-10 to 10)
-    # pixels.mismatch: 0.15
+    # pixels.mismatch: 0.12
 
     ## Weight of like colours nearby in the previous frame. (-10 to 10)
     # pixels.votes: 0.4

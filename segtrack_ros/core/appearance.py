@@ -21,6 +21,7 @@ from segtrack_ros.core.segmenter import Segmenter
 from segtrack_ros.core.workers import Workers
 
 CONTEXT = 4.5  # anchor sides that the filter and the templates learn from
+SLOW_PERIOD = 0.06  # seconds between frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +75,8 @@ class Appearance:
         self.segmenter = Segmenter(frame, mask, first, config, rng, workers, network)
         self.filter = filter()
         self._fill = np.count_nonzero(mask) / first.anchor.area  # the usual share of the anchor that the mask covers
-        self._sightings = 0
-        self._lesson: Callable[[], None] | None = None
+        self._is_masks_turn = False
+        self._lessons: list[Callable[[], None]] = []
 
     def look(self, frame: Frame, match: Match, reference: Sighting, range: Range | None) -> Look:
         """Segment the object at the filter's `match`, carrying its mask over from `reference`."""
@@ -88,26 +89,26 @@ class Appearance:
                 seen, evidence.gather(frame, seen, match.score, self._templates, self.segmenter.palette, usual_area)
             )
 
-    def note(self, image: Array, sighting: Sighting, trust_mask: bool, trust_box: bool) -> None:
-        """Put aside what is trusted, the mask and the box by turns. It is learned beside the next frame's flow."""
-        anchor = sighting.anchor
-        self._sightings += 1
-        is_masks_turn = self._sightings % 2 == 1
-        if trust_mask and is_masks_turn:
-            self._lesson = partial(self._learn_mask, sighting)
+    def note(self, image: Array, sighting: Sighting, elapsed: float, trust_mask: bool, trust_box: bool) -> None:
+        """Put aside what is trusted, to be learned beside the next frame's flow.
+
+        At full frame rates, where one frame is much like the next, the mask and the box take turns.
+        """
+        anchor, self._is_masks_turn = sighting.anchor, not self._is_masks_turn
+        is_slow = elapsed > SLOW_PERIOD
+        if trust_mask and (self._is_masks_turn or is_slow):
+            self._lessons.append(partial(self._learn_mask, sighting))
         rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
-        if trust_box and not is_masks_turn and image[rows, columns].size:
-            self._lesson = partial(
-                self._learn_box, image[rows, columns].copy(), anchor.moved(-columns.start, -rows.start)
-            )
+        if trust_box and (not self._is_masks_turn or is_slow) and image[rows, columns].size:
+            surround = image[rows, columns].copy()
+            self._lessons.append(partial(self._learn_box, surround, anchor.moved(-columns.start, -rows.start)))
         change = sighting.seen.area_within(anchor.grown(evidence.ANCHOR_TOLERANCE)) / anchor.area - self._fill
         self._fill += change * (0.1 if change > 0 else 0.02)  # slowly down, so that an occlusion shows
 
     def study(self) -> None:
         """Learn what was put aside."""
-        lesson, self._lesson = self._lesson, None
-        if lesson:
-            lesson()
+        while self._lessons:
+            self._lessons.pop()()
 
     def _learn_mask(self, sighting: Sighting) -> None:
         self.segmenter.learn(sighting.seen)

@@ -58,7 +58,6 @@ class ViewWeights(Settings):
 
     colour: float = _view(0.4, "RGB, HSV and Lab")
     layout: float = _view(0.35, "colour and place within the object")
-    motion: float = _view(0.2, "motion against the background's and the object's")
     depth: float = _view(0.5, "disparity")
     network: float = _view(0.0, "a pretrained network's features")
     flow: float = _view(0.0, "mean optical flow")
@@ -72,8 +71,8 @@ class ViewWeights(Settings):
 
 @dataclass(frozen=True)
 class PriorSettings(Settings):
-    flow: float = setting(0.17, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
-    mismatch: float = setting(0.25, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
+    flow: float = setting(0.12, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
+    mismatch: float = setting(0.22, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
     votes: float = setting(0.3, "Weight of the labels of like colours nearby in the previous frame.", 0.0, 10.0)
     motion: float = setting(0.6, "Weight of moving with the object and not with the background.", 0.0, 10.0)
     distance: float = setting(0.3, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
@@ -95,8 +94,8 @@ class CrfSettings(Settings):
 class PixelSettings(Settings):
     refine: bool = setting(True, "Decide each pixel, instead of each superpixel.")
     superpixel: float = setting(0.33, "Weight of the pixel's superpixel.", -10.0, 10.0)
-    flow: float = setting(0.1, "Weight of the pixel's previous posterior.", -10.0, 10.0)
-    mismatch: float = setting(0.15, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
+    flow: float = setting(0.07, "Weight of the pixel's previous posterior.", -10.0, 10.0)
+    mismatch: float = setting(0.12, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
     votes: float = setting(0.4, "Weight of like colours nearby in the previous frame.", -10.0, 10.0)
     depth: float = setting(0.8, "Penalty for a pixel that is not at the object's depth.", -10.0, 10.0)
     motion: float = setting(0.7, "Weight of moving with the object and not with the background.", -10.0, 10.0)
@@ -158,7 +157,7 @@ _PAPER = {
     "learner.candidates": 150,
     "learner.forget": "cook",
     **{f"views.{name}": 1.0 for name in ("colour", "flow", "position", "depth")},
-    **{f"views.{name}": 0.0 for name in ("layout", "motion")},
+    "views.layout": 0.0,
     **{
         f"prior.{name}": 0.0
         for name in ("mismatch", "votes", "motion", "distance", "outside", "shape", "depth", "bias")
@@ -169,7 +168,14 @@ _PAPER = {
     "crf.temporal": 0.5,
     "pixels.refine": False,
 }
-_DEEP = {"views.network": 0.9}
+_DEEP = {
+    "views.network": 1.2,
+    "window.side": 336,
+    "superpixels.spacing": 6,
+    "prior.bias": -0.4,
+    "pixels.superpixel": 0.28,
+    "pixels.motion": 0.35,
+}
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "deep": _DEEP,

@@ -53,11 +53,12 @@ class CoTraining:
         by_view = {name: model.view.features(observation) for name, model in self.models.items()}
         return {name: features for name, features in by_view.items() if features is not None}
 
-    def logits(self, features: dict[str, Array]) -> Array:
+    def logits(self, features: dict[str, Array]) -> dict[str, Array]:
+        return {name: self.models[name].logits(values) for name, values in features.items()}
+
+    def joint(self, logits: dict[str, Array]) -> Array:
         """The log-odds of P_M, the normalised product of the views' posteriors, each raised to its weight."""
-        return np.sum(
-            [self.models[name].weight * self.models[name].logits(values) for name, values in features.items()], axis=0
-        )
+        return np.sum([self.models[name].weight * values for name, values in logits.items()], axis=0)
 
     def learn(self, features: dict[str, Array], logits: Array, settings: LearnerSettings, preference: Array) -> None:
         """Train on confident superpixels, as many of the object as of the background, the latter by `preference`."""

@@ -13,6 +13,7 @@ from segtrack_ros.core.segmentation import Segmentation
 
 TEMPLATE_SHIFTS = [(0.0, 0.0), (-0.05, 0.0), (0.05, 0.0), (0.0, -0.05), (0.0, 0.05)]
 MIN_RECOVERED_VISIBILITY = 0.25
+NEUTRAL_OPINION = 1.0  # a mask is chosen partly by the network's view, so that likes even a wrong one a little
 ANCHOR_TOLERANCE = 1.15  # a mask within the anchor grown by this counts as inside it
 
 
@@ -27,13 +28,22 @@ class Evidence(NamedTuple):
     visibility: float  # the mask's area within the anchor, over the usual one
     strayed: float  # the same for its area outside the anchor
     scene: float  # `texture` for the rest of the window: low after a cut
+    network: float  # log-odds from the network's view of the mask; 0 without one
 
     # Both sums are logistic regressions on right and wrong masks of the tuning sequences, rounded.
 
     @property
     def for_following(self) -> float:
         """Log-odds that a mask which continues the previous frame's is the object."""
-        return 4.5 * self.filter + 4 * self.template + 7 * self.texture + 9 * self.colour - 6 * self.surround - 9
+        return (
+            4.5 * self.filter
+            + 4 * self.template
+            + 7 * self.texture
+            + 9 * self.colour
+            - 6 * self.surround
+            + self.network
+            - 9
+        )
 
     @property
     def for_recovery(self) -> float:
@@ -41,7 +51,7 @@ class Evidence(NamedTuple):
         if self.visibility < MIN_RECOVERED_VISIBILITY:
             return -np.inf
         looks = 5 * min(self.filter, 1.2) + 4.5 * self.template + 4 * self.texture + 10.5 * self.colour
-        return looks - 10.5 * self.surround - 1.3 * abs(np.log(self.visibility)) - 7.5
+        return looks - 10.5 * self.surround - 1.3 * abs(np.log(self.visibility)) + 2.5 * self.network - 7.5
 
 
 def gather(
@@ -56,16 +66,15 @@ def gather(
     scene, texture = _gradient_agreement(observation.picture.planes[0], observation.carried.colours[0], seen.logits)
     colour, surround = palette.likeness(observation.picture.lab, seen.logits)
     inside = seen.area_within(anchor.grown(ANCHOR_TOLERANCE))
-    return Evidence(
-        score,
-        float(max(template)),
-        texture,
-        colour,
-        surround,
-        inside / usual_area,
-        (seen.area_within(seen.window.box) - inside) / usual_area,
-        scene,
-    )
+    areas = inside / usual_area, (seen.area_within(seen.window.box) - inside) / usual_area
+    return Evidence(score, float(max(template)), texture, colour, surround, *areas, scene, _network_opinion(seen))
+
+
+def _network_opinion(seen: Segmentation) -> float:
+    on_mask = seen.observation.superpixels.at_centres(seen.mask)
+    if "network" not in seen.view_logits or not on_mask.any():
+        return 0.0
+    return float(seen.view_logits["network"][on_mask].mean()) - NEUTRAL_OPINION
 
 
 @kernel

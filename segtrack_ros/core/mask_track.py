@@ -151,7 +151,7 @@ class MaskTrack:
         with self._workers.stage("report"):
             self.estimate = self._reporter.visible(frame, seen, seen.patch(), self._extent, confidence, elapsed)
         self._last, self._seen_at = Sighting(seen, placement.anchor, placement.body, self._reporter.range), frame.stamp
-        self._appearance.note(frame.left, self._last, is_trusted, is_box_trusted)
+        self._appearance.note(frame.left, self._last, elapsed, is_trusted, is_box_trusted)
         if evidence.visibility > WHOLE and evidence.filter > DOUBTFUL_SCORE:
             self._whole = self._last
 

@@ -13,22 +13,18 @@ IMAGE_NOISE = 3.0  # grey levels
 FLOW_NOISE = 0.7  # window pixels
 
 
-class Motion:
-    """departures: 2 x H x W, the flow's distance from the background's motion and from the object's.
+def motion_logits(grey: Array, previous_grey: Array, source: Array, previous_logits: Array) -> Array:
+    """H x W log-odds of moving with the object.
 
-    logits: H x W. One part compares these two; the other compares how well each motion explains the image itself,
+    One part compares the flow with the two motions. The other compares how well each explains the image itself,
     which stays sharp at boundaries, where the flow is blurred.
     """
-
-    def __init__(self, grey: Array, previous_grey: Array, source: Array, previous_logits: Array) -> None:
-        points, sources, on_object = _samples(source, previous_logits)
-        motions = np.array(
-            [fit_affine(points, sources, weights).T for weights in (1 - on_object, on_object)], np.float32
-        )
-        size = grey.shape[1], grey.shape[0]
-        errors = [cv2.blur(cv2.absdiff(warp(previous_grey, motion, size), grey), (3, 3)) for motion in motions]
-        self.departures, odds = _compare(source, motions, errors[0], errors[1])
-        self.logits = np.log(odds, out=odds)
+    points, sources, on_object = _samples(source, previous_logits)
+    motions = np.array([fit_affine(points, sources, weights).T for weights in (1 - on_object, on_object)], np.float32)
+    size = grey.shape[1], grey.shape[0]
+    errors = [cv2.blur(cv2.absdiff(warp(previous_grey, motion, size), grey), (3, 3)) for motion in motions]
+    odds = _odds(source, motions, errors[0], errors[1])
+    return np.log(odds, out=odds)
 
 
 @kernel
@@ -46,10 +42,10 @@ def _samples(source: Array, previous_logits: Array) -> tuple[Array, Array, Array
 
 
 @kernel
-def _compare(source: Array, motions: Array, background_error: Array, object_error: Array) -> tuple[Array, Array]:
+def _odds(source: Array, motions: Array, background_error: Array, object_error: Array) -> Array:
     height, width = background_error.shape
     image_noise, flow_noise = np.float32(IMAGE_NOISE), np.float32(FLOW_NOISE)
-    departures, odds = np.empty((2, height, width), np.float32), np.empty((height, width), np.float32)
+    departures, odds = np.empty((2, width), np.float32), np.empty((height, width), np.float32)
     for y in range(height):
         for side in range(2):
             xx, yx = motions[side, 0, 0], motions[side, 1, 0]
@@ -60,11 +56,11 @@ def _compare(source: Array, motions: Array, background_error: Array, object_erro
             for x in range(width):
                 column = np.float32(np.int32(x))
                 dx, dy = xx * column + x0 - source[y, x, 0], yx * column + y0 - source[y, x, 1]
-                departures[side, y, x] = np.sqrt(dx * dx + dy * dy)
+                departures[side, x] = np.sqrt(dx * dx + dy * dy)
         for x in range(width):
             by_image = (np.float32(background_error[y, x]) + image_noise) / (
                 np.float32(object_error[y, x]) + image_noise
             )
-            both = by_image * np.sqrt((departures[0, y, x] + flow_noise) / (departures[1, y, x] + flow_noise))
+            both = by_image * np.sqrt((departures[0, x] + flow_noise) / (departures[1, x] + flow_noise))
             odds[y, x] = min(both, np.sqrt(both))  # evidence for the object counts half: its shadow moves with it
-    return departures, odds
+    return odds

@@ -9,7 +9,6 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.carried import Carried
-from segtrack_ros.core.motion import Motion
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.ranging import Range
 from segtrack_ros.core.superpixels import Superpixels
@@ -35,7 +34,7 @@ class Observation:
     superpixels: Superpixels
     expectation: Expectation
     feature_maps: list[Array] | None = None  # the network's
-    motion: Motion | None = None
+    motion: Array | None = None  # H x W, see `motion_logits`
     carried: Carried | None = None
     disparities: Array | None = None  # H x W
     depth_offsets: Array | None = None  # H x W, see `Range.offsets`

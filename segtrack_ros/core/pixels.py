@@ -27,7 +27,7 @@ def pixel_logits(
     own = cv2.blur(own, (5, 5))
     own += carried.evidence(settings.flow, settings.mismatch, settings.votes)
     cv2.scaleAdd(palette.logits(picture.lab), settings.palette, own, dst=own)
-    cv2.scaleAdd(observation.motion.logits, settings.motion, own, dst=own)
+    cv2.scaleAdd(observation.motion, settings.motion, own, dst=own)
     if observation.depth_misfit is not None:
         cv2.scaleAdd(observation.depth_misfit, -settings.depth, own, dst=own)
     neighbours = vote_logits(picture.planes, picture.planes, sigmoid(own), NEIGHBOURS, COLOUR_TOLERANCE)

@@ -24,7 +24,7 @@ def _carried(observation: Observation, settings: PriorSettings) -> Array:
     carried, motion = observation.carried, observation.motion
     assert carried is not None and motion is not None
     return observation.superpixels.mean(
-        carried.evidence(settings.flow, settings.mismatch, settings.votes) + settings.motion * motion.logits
+        carried.evidence(settings.flow, settings.mismatch, settings.votes) + settings.motion * motion
     )
 
 

@@ -21,6 +21,7 @@ class Segmentation:
     features: dict[str, Array]  # K x D for each view
     superpixel_logits: Array  # K
     logits: Array  # H x W float32, in the window
+    view_logits: dict[str, Array]  # K for each view
 
     @property
     def window(self) -> Window:

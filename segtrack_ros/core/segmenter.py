@@ -13,7 +13,7 @@ from segtrack_ros.core.cotraining import CoTraining
 from segtrack_ros.core.crf import Crf
 from segtrack_ros.core.flow import source_map
 from segtrack_ros.core.frame import Frame
-from segtrack_ros.core.motion import Motion
+from segtrack_ros.core.motion import motion_logits
 from segtrack_ros.core.observation import Expectation, Network, Observation
 from segtrack_ros.core.palette import Palette
 from segtrack_ros.core.picture import Picture
@@ -76,7 +76,7 @@ class Segmenter:
         with workers.stage("superpixels"):
             superpixels = track_superpixels(picture.planes, window, config.superpixels, before.superpixels, source)
         with workers.stage("motion"):
-            motion = Motion(picture.grey, before.picture.grey, source, previous.logits)
+            motion = motion_logits(picture.grey, before.picture.grey, source, previous.logits)
         carried = carrying()
         other_work()
         disparities = offsets = None
@@ -93,13 +93,13 @@ class Segmenter:
         with workers.stage("classify"):
             features = self._models.features(observation)
             logits = prior_logits(observation, self.shape.at(observation.places), config.prior)
-            logits += self._models.logits(features)
+            by_view = self._models.logits(features)
+            logits += self._models.joint(by_view)
         with workers.stage("graph cut"):
             logits = Crf(observation.superpixels, previous.superpixel_logits > 0, config.crf).classify(logits)
         with workers.stage("pixels"):
-            return Segmentation(
-                observation, features, logits, pixel_logits(observation, logits, self.palette, config.pixels)
-            )
+            pixels = pixel_logits(observation, logits, self.palette, config.pixels)
+        return Segmentation(observation, features, logits, pixels, by_view)
 
     def learn(self, seen: Segmentation) -> None:
         """Update the models. Background is drawn from near the object, but not from where it usually is."""
@@ -118,5 +118,5 @@ class Segmenter:
         expected = superpixels.mean(share)
         expected /= max(expected.max(), 1e-6)  # an object thinner than the superpixels still gets some
         observation = Observation(picture, superpixels, expectation, self._network and self._network(picture.bgr))
-        logits = (2 * MARKED_LOGIT * (values - 0.5) for values in (expected, share))
-        return Segmentation(observation, self._models.features(observation), *logits)
+        logits, pixels = (2 * MARKED_LOGIT * (values - 0.5) for values in (expected, share))
+        return Segmentation(observation, self._models.features(observation), logits, pixels, {})

@@ -8,7 +8,7 @@ from segtrack_ros.core.observation import Observation
 
 MEMORY = 5
 PERMANENT = True
-_SCALES = 1 / np.array([120] * 12 + [80, 15, 15, 40, 15, 15], np.float32)
+_SCALES = 1 / np.array([80] * 12 + [55, 10, 10, 27, 10, 10], np.float32)
 
 
 def features(observation: Observation) -> Array:

@@ -7,7 +7,7 @@ from segtrack_ros.core.observation import Observation
 
 MEMORY = 5
 PERMANENT = True
-_COLOUR_SCALES = np.array([1 / 70, 1 / 18, 1 / 18, 1 / 40], np.float32)
+_COLOUR_SCALES = np.array([1 / 50, 1 / 12, 1 / 12, 1 / 27], np.float32)
 _PLACE_SCALE = 2.5
 
 

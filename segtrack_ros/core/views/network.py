@@ -6,7 +6,7 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.observation import Observation
 
-MEMORY = 6
+MEMORY = 3
 PERMANENT = True
 _LENGTHS = (0.45, 0.55, 0.65)  # from the finest map to the coarsest
 
