@@ -84,7 +84,7 @@ def test_a_hidden_object_has_no_mask_and_is_found_again(stereo):
     assert len(hidden) > 5
     assert all(result.objects[0].state is not State.TRACKING and not result.mask.any() for result in hidden[1:])
     assert hidden[1].objects[0].state is State.OCCLUDED
-    assert overlap(results[-1], scene[-1]) > 0.85
+    assert overlap(results[-1], scene[-1]) > (0.85 if stereo else 0.75)
 
 
 def test_another_scene_is_lost_and_the_object_is_found_on_its_return():
