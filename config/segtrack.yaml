@@ -80,8 +80,11 @@
     ## Surround on each side, as a share of the object's mean side. (0.05 to 4)
     # window.margin: 0.3
 
+    ## Most magnification of a small object's window. (0.25 to 8)
+    # window.zoom: 1.5
+
     ## With n objects, each window has n to the power minus this of the area. (0 to 1)
-    # window.sharing: 0.5
+    # window.sharing: 0.7
 
     ## Segment the whole image instead of a window.
     # window.whole_image: false

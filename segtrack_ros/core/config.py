@@ -13,7 +13,8 @@ from segtrack_ros.core.settings import Settings, setting
 class WindowSettings(Settings):
     side: int = setting(272, "The window has this many pixels squared. Higher is finer and slower.", 64, 1024)
     margin: float = setting(0.3, "Surround on each side, as a share of the object's mean side.", 0.05, 4.0)
-    sharing: float = setting(0.5, "With n objects, each window has n to the power minus this of the area.", 0.0, 1.0)
+    zoom: float = setting(1.5, "Most magnification of a small object's window.", 0.25, 8.0)
+    sharing: float = setting(0.7, "With n objects, each window has n to the power minus this of the area.", 0.0, 1.0)
     whole_image: bool = setting(False, "Segment the whole image instead of a window.")
 
 

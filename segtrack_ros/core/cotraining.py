@@ -6,11 +6,12 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.config import LearnerSettings, ViewWeights
-from segtrack_ros.core.ivm import ImportVectorMachine
+from segtrack_ros.core.ivm import CHANCE, ImportVectorMachine
 from segtrack_ros.core.observation import Observation
 
 FIRST_FRAME_SAMPLES = 2.5  # in frames' worth
 MIN_SAMPLES = 8
+DISCRIMINATING = 0.93
 
 
 class ViewModel:
@@ -22,9 +23,9 @@ class ViewModel:
         self._permanent = 0
 
     def logits(self, features: Array) -> Array:
-        """Zero where the view knows nothing. A view that does not discriminate is near zero everywhere."""
+        """Zero where the view knows nothing, and everywhere while it hardly beats chance on its training vectors."""
         logits = np.zeros(len(features), np.float32)
-        if self.machine is not None:
+        if self.machine is not None and self.machine.objective < DISCRIMINATING * CHANCE:
             known = ~np.isnan(features[:, 0])
             logits[known] = self.machine.logits(features if known.all() else features[known])
         return logits

@@ -12,6 +12,7 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.config import LearnerSettings
 from segtrack_ros.core.jit import kernel
 
+CHANCE = float(np.log(2))  # the objective of a model that knows nothing
 BATCH_CANDIDATES = 150
 BATCH_ROUNDS = 30
 MIN_RELATIVE_GAIN = 1e-3
@@ -39,6 +40,7 @@ class ImportVectorMachine:
         self.settings, self._rng = settings, rng
         self.samples, self.targets = samples, labels.astype(np.float32)
         self.import_vectors, self.weights = samples[:0], np.zeros(0, np.float32)
+        self.objective = CHANCE
         for _ in range(BATCH_ROUNDS):
             if self.improve(BATCH_CANDIDATES, settings.additions) < MIN_RELATIVE_GAIN:
                 break
@@ -84,6 +86,7 @@ class ImportVectorMachine:
             proposal = 0.8 * weights
             after = self._objective(0.8 * logits, proposal, penalty)
         self.import_vectors, self.weights = vectors[proposal != 0], proposal[proposal != 0]
+        self.objective = after
         return 1 - after / before
 
     def _objective(self, logits: Array, weights: Array, penalty: Array) -> float:

@@ -102,7 +102,9 @@ class Tracker:
         self._start(id, frame, mark)
         for later in since or ():
             self._advance(id, later, [])
-        if since is None and frame is not self._frame:
+        reached, newest = since[-1] if since else frame, self._frame
+        is_current = newest is not None and (reached.stamp, reached.size) == (newest.stamp, newest.size)
+        if not is_current or (since is None and frame is not newest):
             self._drafts.pop(id, None)
             self._tracks[id].lose()
         self._republish(began)
@@ -185,8 +187,10 @@ class Tracker:
 def _with_windows_for(objects: int, config: TrackerConfig) -> TrackerConfig:
     """Several objects share a frame's time by working in smaller windows."""
     window = config.window
-    share = max(objects**-window.sharing, MIN_WINDOW_SHARE)
-    return replace(config, window=replace(window, side=max(round(window.side * share**0.5), 64)))
+    scale = max(objects**-window.sharing, MIN_WINDOW_SHARE) ** 0.5
+    return replace(
+        config, window=replace(window, side=max(round(window.side * scale), 64), zoom=max(window.zoom * scale, 0.25))
+    )
 
 
 def preview(frame: Frame, mark: Mark, config: TrackerConfig) -> Array:

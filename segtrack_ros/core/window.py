@@ -13,7 +13,6 @@ from segtrack_ros.core.config import WindowSettings
 
 SIDE_STEP = 16
 MIN_SIDE = 48
-MAX_ZOOM = 1.5
 MIN_MARGIN = 8
 
 
@@ -26,9 +25,9 @@ class Window:
     height: int
 
     @classmethod
-    def covering(cls, box: Box, side: int) -> "Window":
-        """A window of about `side` squared pixels; fewer where that would only magnify pixels."""
-        zoom = min(side / math.sqrt(box.area), MAX_ZOOM)
+    def covering(cls, box: Box, side: int, max_zoom: float = 1.0) -> "Window":
+        """A window of about `side` squared pixels; fewer where that would magnify by more than `max_zoom`."""
+        zoom = min(side / math.sqrt(box.area), max_zoom)
         width, height = (max(round(length * zoom / SIDE_STEP) * SIDE_STEP, MIN_SIDE) for length in (box.w, box.h))
         return cls(box, width, height)
 
@@ -37,11 +36,13 @@ class Window:
         """The object's box and a margin, as far as they lie in the image; never less than a few pixels of it."""
         image = Box(0, 0, *image_size)
         if settings.whole_image:
-            return cls.covering(image, settings.side)
+            return cls.covering(image, settings.side, settings.zoom)
         margin = settings.margin * math.sqrt(body.area) + MIN_MARGIN
         cx, cy = (min(max(centre, 0), side) for centre, side in zip(body.centre, image_size, strict=True))
         box = Box.around(*body.centre, body.w + 2 * margin, body.h + 2 * margin)
-        return cls.covering(box.union(Box.around(cx, cy, 2 * margin, 2 * margin)).intersection(image), settings.side)
+        return cls.covering(
+            box.union(Box.around(cx, cy, 2 * margin, 2 * margin)).intersection(image), settings.side, settings.zoom
+        )
 
     @property
     def size(self) -> tuple[int, int]:
