@@ -54,6 +54,7 @@ class MaskTrack:
         self.estimate = self._reporter.visible(frame, seen, patch_of(mask), framing or body, 1.0, 0.0)
         self._first = self._whole = self._last = Sighting(seen, first.anchor, first.body, self._reporter.range)
         self._stamp = self._seen_at = frame.stamp
+        self._visibility = 1.0
         self._search: Search | None = None
 
     def step(self, frame: Frame, others: list[Box]) -> None:
@@ -94,14 +95,15 @@ class MaskTrack:
             self._vanish(State.OCCLUDED)
 
     def _locate(self, frame: Frame, elapsed: float, expected_range: Range | None) -> Match:
-        """The filter's match; or the prediction, where that is poor or would hold back an object that is leaving."""
+        """The filter's match; or the prediction, where that is poor or would hold back a vanishing object."""
         placement, range = self._placement, self._reporter.range
         zoom = expected_range.disparity / range.disparity if range and expected_range and range.disparity > 1 else 1.0
         predicted = placement.predicted(elapsed, zoom)
         start = Box.around(*placement.anchor.toward(predicted, 0.5).centre, predicted.w, predicted.h)
         with self._workers.stage("locate"):
             match = self._appearance.filter.locate(frame.left, start)
-        if placement.is_leaving(predicted) and match.box.overlap(predicted) < 0.5:
+        is_hiding = self._visibility < PARTLY_HIDDEN and match.score < DOUBTFUL_SCORE
+        if is_hiding or (placement.is_leaving(predicted) and match.box.overlap(predicted) < 0.5):
             return Match(predicted, match.score)
         if range:  # an object keeps its size in metres
             match = Match(match.box.toward(Box.around(*match.box.centre, predicted.w, predicted.h), 0.6), match.score)
@@ -122,7 +124,10 @@ class MaskTrack:
         if self._is_framed:
             return _unit(1.5 * (displacement - 0.35))
         doubt = max(GOOD_SCORE - evidence.filter, 0.02) * _unit((evidence.visibility - PARTLY_HIDDEN) / 0.3)
-        return _unit(_unit(1.5 * (displacement - 0.1)) + doubt)
+        # The filter sees no depth, and can slide onto a look-alike that the mask knows to be farther.
+        is_sure = self._reporter.range is not None and WHOLE < evidence.visibility + evidence.strayed < 1 / WHOLE
+        by_depth = _unit(4 * (evidence.strayed - 0.02)) if is_sure else 0.0
+        return _unit(_unit(1.5 * (displacement - 0.1)) + doubt + by_depth)
 
     def _recover(self, search: Search, frame: Frame, elapsed: float, others: list[Box]) -> None:
         recovery, placement = self.config.recovery, self._placement
@@ -151,6 +156,7 @@ class MaskTrack:
         with self._workers.stage("report"):
             self.estimate = self._reporter.visible(frame, seen, seen.patch(), self._extent, confidence, elapsed)
         self._last, self._seen_at = Sighting(seen, placement.anchor, placement.body, self._reporter.range), frame.stamp
+        self._visibility = evidence.visibility
         self._appearance.note(frame.left, self._last, elapsed, is_trusted, is_box_trusted)
         if evidence.visibility > WHOLE and evidence.filter > DOUBTFUL_SCORE:
             self._whole = self._last

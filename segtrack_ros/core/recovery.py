@@ -1,6 +1,7 @@
 """Finding a hidden or lost object again, at the cost of one candidate a frame."""
 
 import math
+from collections import deque
 from dataclasses import replace
 
 import cv2
@@ -13,13 +14,15 @@ from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.palette import Palette
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.ranging import Range, disparity_near
+from segtrack_ros.core.stereo import has_depth
 from segtrack_ros.core.window import Window
 
 OVERVIEW_SIDE = 128
+TRAIL = 30
 CONVINCING_SCORE = 0.7
 # Log-odds that are added to a candidate's evidence.
 NEARBY_BONUS = 3.0
-RIGHT_DEPTH_BONUS = 1.5
+RIGHT_DEPTH_BONUS, NO_DEPTH_PENALTY, WRONG_DEPTH_PENALTY = 1.5, 3.0, 12.0
 NOT_ENTERING_PENALTY = 4.5
 EXIT_MEMORY = 20.0  # seconds, after which the object may well have come back unseen
 
@@ -30,14 +33,14 @@ class Search:
     def __init__(self, appearance: Appearance, whole: Sighting, first: Sighting, left_at: float | None) -> None:
         self._appearance, self._whole, self._first, self._left_at = appearance, whole, first, left_at
         self._turn = 0
-        self._trail: tuple[Box, Box] | None = None  # where the last promising candidate was first and last seen
+        self._trail: deque[Box] = deque(maxlen=TRAIL)  # where the last promising candidate was seen
 
     def judge(self, frame: Frame, match: Match, near: Box | None) -> tuple[Look, float]:
         """A candidate's segmentation and log-odds. `near` is where the object is expected, if anywhere."""
         reference = self._first if self._turn % 3 == 2 and near is None else self._whole
         range, log_odds = self._range(frame, match.box)
         look = self._appearance.look(frame, match, reference, range)
-        log_odds += look.evidence.for_recovery
+        log_odds += look.evidence.for_recovery + self._oversize(look)
         if near is not None:
             log_odds += NEARBY_BONUS * math.exp(-(math.dist(match.box.centre, near.centre) ** 2) / (2 * near.area))
         if self._left_at is not None and log_odds > 0 and not self._is_entering(match.box, frame.size):
@@ -48,7 +51,7 @@ class Search:
         """Mostly the filter's best match if that convinces, else the best place by colour; never one of `taken`."""
         self._turn += 1
         filter, size = self._appearance.filter, (self._whole.anchor.w, self._whole.anchor.h)
-        start = self._trail[1] if self._trail and self._turn % 2 else Box.around(*expected.centre, *size)
+        start = self._trail[-1] if self._trail and self._turn % 2 else Box.around(*expected.centre, *size)
         best = _best_free([filter.locate(frame.left, start), *filter.search(frame.left, size, 2)], taken)
         if best and (self._turn % 4 == 1 or (best.score > CONVINCING_SCORE and self._turn % 4)):
             return best
@@ -70,23 +73,33 @@ class Search:
         window = replace(whole.seen.window, box=whole.seen.window.box.mapped(whole.anchor, anchor))
         disparity = disparity_near(frame, window, whole.seen.mask, whole.range.disparity)
         if disparity is None:
-            return None, 0.0
+            return None, -NO_DEPTH_PENALTY if has_depth(frame) else 0.0
         nearer, larger = math.log(disparity / whole.range.disparity), 0.5 * math.log(anchor.area / whole.anchor.area)
         misfit = min(abs(nearer), abs(nearer - larger)) - 0.1 - 1 / whole.range.disparity
-        return Range(disparity, whole.range.relief), RIGHT_DEPTH_BONUS - min(100 * max(misfit, 0), 12)
+        return Range(disparity, whole.range.relief), RIGHT_DEPTH_BONUS - min(100 * max(misfit, 0), WRONG_DEPTH_PENALTY)
+
+    def _oversize(self, look: Look) -> float:
+        """Log-odds against a mask that is larger in metres than the object. A smaller one may be partly hidden."""
+        range, whole = look.expectation.range, self._whole
+        if range is None or whole.range is None:
+            return 0.0
+        area, own = (seen.area_within(seen.window.box) for seen in (look.seen, whole.seen))
+        nearer = range.disparity / whole.range.disparity
+        is_elsewhere = abs(math.log(nearer)) > 0.1 + 1 / whole.range.disparity
+        return -WRONG_DEPTH_PENALTY if is_elsewhere and area > 1.3 * own * nearer**2 else 0.0
 
     def _is_entering(self, box: Box, size: tuple[int, int]) -> bool:
         """What has left the image comes back from a border; a look-alike is there already, or on its way out."""
-        start = self._trail[0] if self._trail and self._trail[1].overlap(box) > 0.2 else box
-        self._trail = start, box
-        gaps = (
-            start.x / start.w,
-            start.y / start.h,
-            (size[0] - start.x) / start.w - 1,
-            (size[1] - start.y) / start.h - 1,
-        )
-        dx, dy = np.subtract(box.centre, start.centre) / (start.w, start.h)
-        return any(gap < 0.5 and inward > 0.06 for gap, inward in zip(gaps, (dx, dy, -dx, -dy), strict=True))
+        if self._trail and self._trail[-1].overlap(box) < 0.2:
+            self._trail.clear()
+        self._trail.append(box)
+        start, (width, height) = self._trail[0], size
+        gaps = (start.x / start.w, start.y / start.h, (width - start.x) / start.w - 1, (height - start.y) / start.h - 1)
+        steps = np.diff([each.centre for each in self._trail], axis=0) / (start.w, start.h)
+        inward = np.hstack([steps, -steps])  # from the left, top, right and bottom
+        # Several steps, none of them back: a jump from one look-alike to the next is a single one.
+        is_steady = (inward[-3:] > -0.02).all(axis=0) & (np.count_nonzero(inward > 0, axis=0) >= 2)
+        return bool((is_steady & (inward.sum(axis=0) > 0.06) & (np.array(gaps) < 0.5)).any())
 
 
 def _best_free(matches: list[Match], taken: list[Box]) -> Match | None:

@@ -1,0 +1,21 @@
+import pytest
+
+from segtrack_ros import Box
+from segtrack_ros.core.recovery import Search
+
+
+@pytest.mark.parametrize(
+    ("lefts", "is_entering"),
+    [
+        ([-50, -40, -30], True),
+        ([590, 580, 570], True),
+        ([*range(-50, -40)], True),  # slowly
+        ([-30, -40, -50], False),  # on its way out
+        ([-20, -50, 0], False),  # the next look-alike in a row
+        ([-20, -50, 0, -30], False),
+        ([250, 260, 270], False),  # there already
+    ],
+)
+def test_only_a_steady_move_in_from_a_border_is_an_entry(lefts, is_entering):
+    search = Search(None, None, None, left_at=0.0)
+    assert [search._is_entering(Box(left, 190, 100, 100), (640, 480)) for left in lefts][-1] == is_entering
