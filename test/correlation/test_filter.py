@@ -34,10 +34,11 @@ def started(image=None, box=START, **changes):
 
 def follow(tracker, boxes):
     box = START
-    for truth in boxes:
+    for index, truth in enumerate(boxes):
         image = scene(truth)
         box = tracker.locate(image, box).box
-        tracker.learn(image, box)
+        if index % 2:  # as the tracker does, whose rates these are
+            tracker.learn(image, box)
     return box
 
 
