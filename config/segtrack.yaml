@@ -78,10 +78,10 @@
     # window.side: 272
 
     ## Surround on each side, as a share of the object's mean side. (0.05 to 4)
-    # window.margin: 0.3
+    # window.margin: 0.36
 
     ## Most magnification of a small object's window. (0.25 to 8)
-    # window.zoom: 1.5
+    # window.zoom: 1.2
 
     ## With n objects, each window has n to the power minus this of the area. (0 to 1)
     # window.sharing: 0.7
@@ -91,6 +91,9 @@
 
     ## Dense inverse search, or the paper's far slower TV-L1. (dis, tvl1)
     # flow.method: "dis"
+
+    ## First search for large shifts of the object and of the background.
+    # flow.search: true
 
     ## Times that the window is halved for the flow. Higher is coarser and faster. (0 to 2)
     # flow.level: 1
@@ -102,10 +105,10 @@
     # flow.stride: 4
 
     ## Gradient steps for each flow patch. (1 to 100)
-    # flow.descent: 8
+    # flow.descent: 7
 
     ## Variational refinements of the flow. Higher is smoother and slower. (0 to 20)
-    # flow.refinements: 2
+    # flow.refinements: 0
 
     ## Grid interval g, in window pixels. (3 to 64)
     # superpixels.spacing: 7
@@ -141,7 +144,11 @@
     # learner.incremental: true
 
     ## Exponent of the view of RGB, HSV and Lab; 0 leaves it out. (0 to 10)
-    # views.colour: 0.4
+    # views.colour: 0.45
+
+    ## Exponent of the view of lightness and texture, which takes the colour view's place in grey images; 0 leaves
+    ## it out. (0 to 10)
+    # views.texture: 0.7
 
     ## Exponent of the view of colour and place within the object; 0 leaves it out. (0 to 10)
     # views.layout: 0.35
@@ -159,22 +166,28 @@
     # views.position: 0.0
 
     ## Weight w of the previous posterior, carried by the flow. (0 to 10)
-    # prior.flow: 0.12
+    # prior.flow: 0.05
 
     ## How much of w is lost where the flow joins unlike colours. (0 to 10)
-    # prior.mismatch: 0.22
+    # prior.mismatch: 0.15
 
     ## Weight of the labels of like colours nearby in the previous frame. (0 to 10)
-    # prior.votes: 0.3
+    # prior.votes: 0.38
 
     ## Weight of moving with the object and not with the background. (0 to 10)
-    # prior.motion: 0.6
+    # prior.motion: 0.7
+
+    ## Weight of differing from the background that was seen there. (0 to 10)
+    # prior.backdrop: 0.85
+
+    ## Weight of the labels that a match with the marked frame gives. (0 to 10)
+    # prior.keyframe: 1.3
 
     ## Penalty for distance from the carried mask: the soft part of P_B. (0 to 100)
-    # prior.distance: 0.3
+    # prior.distance: 0.2
 
     ## Penalty for lying outside the expected box. (0 to 100)
-    # prior.outside: 0.55
+    # prior.outside: 0.75
 
     ## P_B is zero this far outside the expected box, in its mean sides. (0 to 100)
     # prior.box: 10.0
@@ -186,7 +199,7 @@
     # prior.depth: 1.0
 
     ## Added to every superpixel's log-odds. Higher gives larger masks. (-10 to 10)
-    # prior.bias: -0.2
+    # prior.bias: -0.15
 
     ## Weight of the border term. Higher gives smoother masks. (0 to 100)
     # crf.spatial: 0.3
@@ -201,34 +214,40 @@
     # pixels.refine: true
 
     ## Weight of the pixel's superpixel. (-10 to 10)
-    # pixels.superpixel: 0.33
+    # pixels.superpixel: 0.27
 
     ## Weight of the pixel's previous posterior. (-10 to 10)
-    # pixels.flow: 0.07
+    # pixels.flow: 0.04
 
     ## How much of that is lost where the flow joins unlike colours. (-10 to 10)
-    # pixels.mismatch: 0.12
+    # pixels.mismatch: 0.1
 
     ## Weight of like colours nearby in the previous frame. (-10 to 10)
-    # pixels.votes: 0.4
+    # pixels.votes: 0.3
 
     ## Penalty for a pixel that is not at the object's depth. (-10 to 10)
     # pixels.depth: 0.8
 
     ## Weight of moving with the object and not with the background. (-10 to 10)
-    # pixels.motion: 0.7
+    # pixels.motion: 0.6
+
+    ## Weight of differing from the background that was seen there. (-10 to 10)
+    # pixels.backdrop: 1.1
+
+    ## Weight of the labels that a match with the marked frame gives. (-10 to 10)
+    # pixels.keyframe: 1.6
 
     ## Weight of the pixel's own colour. (-10 to 10)
-    # pixels.palette: 0.4
+    # pixels.palette: 0.35
 
     ## Added to every pixel's log-odds. Higher gives larger masks. (-10 to 10)
-    # pixels.bias: -0.2
+    # pixels.bias: -0.5
 
     ## Weight of the pixel's own evidence when it is smoothed. (-10 to 10)
-    # pixels.own: 0.5
+    # pixels.own: 0.6
 
     ## Weight of its neighbours of like colour. Higher is smoother. (-10 to 10)
-    # pixels.neighbours: 0.7
+    # pixels.neighbours: 0.6
 
     ## Seconds that an object stays occluded before it is lost. (0 to 600)
     # recovery.patience: 1.5

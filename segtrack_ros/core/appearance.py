@@ -78,13 +78,13 @@ class Appearance:
         self._is_masks_turn = False
         self._lessons: list[Callable[[], None]] = []
 
-    def look(self, frame: Frame, match: Match, reference: Sighting, range: Range | None) -> Look:
+    def look(self, frame: Frame, match: Match, reference: Sighting, range: Range | None, give: float = 0.0) -> Look:
         """Segment the object at the filter's `match`, carrying its mask over from `reference`."""
-        expectation = Expectation(match.box, reference.body.mapped(reference.anchor, match.box), range)
+        expectation = Expectation(match.box, reference.body.mapped(reference.anchor, match.box), range, give)
         observation = self.segmenter.observe(frame, expectation, reference.seen, reference.anchor, self.study)
         seen = self.segmenter.classify(observation, reference.seen)
         with self._workers.stage("evidence"):
-            usual_area = self._fill * match.box.area
+            usual_area = self._fill * observation.expectation.anchor.area
             return Look(
                 seen, evidence.gather(frame, seen, match.score, self._templates, self.segmenter.palette, usual_area)
             )

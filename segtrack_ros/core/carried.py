@@ -9,7 +9,7 @@ from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.votes import spiral, vote_logits
 
-VOTERS = spiral(32, 14)
+VOTERS = spiral(20, 20)
 COLOUR_TOLERANCE = 8.0
 MAX_LOGIT = 4.0
 
@@ -22,16 +22,12 @@ class Carried:
     """
 
     def __init__(self, picture: Picture, previous: Picture, previous_logits: Array, source: Array) -> None:
-        self.colours, opinions, self.logits, self.mismatch = _carry(
+        self.colours, opinions, self.logits, self.mismatch = carry(
             picture.planes, previous.planes, previous_logits, source
         )
         self.votes = vote_logits(picture.planes, self.colours, sigmoid(opinions), VOTERS, COLOUR_TOLERANCE)
         outside = np.ascontiguousarray(self.logits[::2, ::2] <= 0).view(np.uint8)
         self._half_distance = cv2.distanceTransform(outside, cv2.DIST_L2, 3)
-
-    def evidence(self, flow: float, mismatch: float, votes: float) -> Array:
-        """H x W: the weighted sum of the log-odds and the votes."""
-        return _evidence(self.logits, self.mismatch, self.votes, np.array([flow, mismatch, votes], np.float32))
 
     def distance(self, points: Array) -> Array:
         columns, rows = (points * 0.5).astype(np.intp).T
@@ -39,7 +35,7 @@ class Carried:
 
 
 @kernel
-def _carry(planes: Array, old_planes: Array, old_logits: Array, source: Array) -> tuple[Array, Array, Array, Array]:
+def carry(planes: Array, old_planes: Array, old_logits: Array, source: Array) -> tuple[Array, Array, Array, Array]:
     """The nearest source pixel's colour and log-odds, the interpolated log-odds, and the mismatch."""
     _, height, width = planes.shape
     colours, nearest = np.empty_like(planes), np.empty((height, width), np.float32)
@@ -65,15 +61,3 @@ def _carry(planes: Array, old_planes: Array, old_logits: Array, source: Array) -
                 distance += (planes[channel, y, x] - colours[channel, y, x]) ** 2
             mismatch[y, x] = distance / (distance + np.float32(COLOUR_TOLERANCE**2))
     return colours, nearest, logits, mismatch
-
-
-@kernel
-def _evidence(logits: Array, mismatch: Array, votes: Array, weights: Array) -> Array:
-    evidence = np.empty_like(logits)
-    flow_weight, mismatch_weight, votes_weight = weights[0], weights[1], weights[2]
-    for y in range(logits.shape[0]):
-        for x in range(logits.shape[1]):
-            evidence[y, x] = (
-                logits[y, x] * (flow_weight - mismatch_weight * mismatch[y, x]) + votes_weight * votes[y, x]
-            )
-    return evidence

@@ -12,8 +12,8 @@ from segtrack_ros.core.settings import Settings, setting
 @dataclass(frozen=True)
 class WindowSettings(Settings):
     side: int = setting(272, "The window has this many pixels squared. Higher is finer and slower.", 64, 1024)
-    margin: float = setting(0.3, "Surround on each side, as a share of the object's mean side.", 0.05, 4.0)
-    zoom: float = setting(1.5, "Most magnification of a small object's window.", 0.25, 8.0)
+    margin: float = setting(0.36, "Surround on each side, as a share of the object's mean side.", 0.05, 4.0)
+    zoom: float = setting(1.2, "Most magnification of a small object's window.", 0.25, 8.0)
     sharing: float = setting(0.7, "With n objects, each window has n to the power minus this of the area.", 0.0, 1.0)
     whole_image: bool = setting(False, "Segment the whole image instead of a window.")
 
@@ -21,11 +21,12 @@ class WindowSettings(Settings):
 @dataclass(frozen=True)
 class FlowSettings(Settings):
     method: str = setting("dis", "Dense inverse search, or the paper's far slower TV-L1.", choices=("dis", "tvl1"))
+    search: bool = setting(True, "First search for large shifts of the object and of the background.")
     level: int = setting(1, "Times that the window is halved for the flow. Higher is coarser and faster.", 0, 2)
     patch: int = setting(8, "Side of a flow patch, at that level.", 4, 12)
     stride: int = setting(4, "Step between flow patches. Lower is finer and slower.", 1, 4)
-    descent: int = setting(8, "Gradient steps for each flow patch.", 1, 100)
-    refinements: int = setting(2, "Variational refinements of the flow. Higher is smoother and slower.", 0, 20)
+    descent: int = setting(7, "Gradient steps for each flow patch.", 1, 100)
+    refinements: int = setting(0, "Variational refinements of the flow. Higher is smoother and slower.", 0, 20)
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def _view(weight: float, features: str) -> float:
 class ViewWeights(Settings):
     """One entry for each module in `core/views`."""
 
-    colour: float = _view(0.4, "RGB, HSV and Lab")
+    colour: float = _view(0.45, "RGB, HSV and Lab")
+    texture: float = _view(0.7, "lightness and texture, which takes the colour view's place in grey images")
     layout: float = _view(0.35, "colour and place within the object")
     depth: float = _view(0.5, "disparity")
     network: float = _view(0.0, "a pretrained network's features")
@@ -72,16 +74,18 @@ class ViewWeights(Settings):
 
 @dataclass(frozen=True)
 class PriorSettings(Settings):
-    flow: float = setting(0.12, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
-    mismatch: float = setting(0.22, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
-    votes: float = setting(0.3, "Weight of the labels of like colours nearby in the previous frame.", 0.0, 10.0)
-    motion: float = setting(0.6, "Weight of moving with the object and not with the background.", 0.0, 10.0)
-    distance: float = setting(0.3, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
-    outside: float = setting(0.55, "Penalty for lying outside the expected box.", 0.0, 100.0)
+    flow: float = setting(0.05, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
+    mismatch: float = setting(0.15, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
+    votes: float = setting(0.38, "Weight of the labels of like colours nearby in the previous frame.", 0.0, 10.0)
+    motion: float = setting(0.7, "Weight of moving with the object and not with the background.", 0.0, 10.0)
+    backdrop: float = setting(0.85, "Weight of differing from the background that was seen there.", 0.0, 10.0)
+    keyframe: float = setting(1.3, "Weight of the labels that a match with the marked frame gives.", 0.0, 10.0)
+    distance: float = setting(0.2, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
+    outside: float = setting(0.75, "Penalty for lying outside the expected box.", 0.0, 100.0)
     box: float = setting(10.0, "P_B is zero this far outside the expected box, in its mean sides.", 0.0, 100.0)
     shape: float = setting(0.15, "Weight of the object's usual shape.", 0.0, 10.0)
     depth: float = setting(1.0, "Penalty for not being at the object's depth.", 0.0, 10.0)
-    bias: float = setting(-0.2, "Added to every superpixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
+    bias: float = setting(-0.15, "Added to every superpixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
 
 
 @dataclass(frozen=True)
@@ -94,16 +98,18 @@ class CrfSettings(Settings):
 @dataclass(frozen=True)
 class PixelSettings(Settings):
     refine: bool = setting(True, "Decide each pixel, instead of each superpixel.")
-    superpixel: float = setting(0.33, "Weight of the pixel's superpixel.", -10.0, 10.0)
-    flow: float = setting(0.07, "Weight of the pixel's previous posterior.", -10.0, 10.0)
-    mismatch: float = setting(0.12, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
-    votes: float = setting(0.4, "Weight of like colours nearby in the previous frame.", -10.0, 10.0)
+    superpixel: float = setting(0.27, "Weight of the pixel's superpixel.", -10.0, 10.0)
+    flow: float = setting(0.04, "Weight of the pixel's previous posterior.", -10.0, 10.0)
+    mismatch: float = setting(0.1, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
+    votes: float = setting(0.3, "Weight of like colours nearby in the previous frame.", -10.0, 10.0)
     depth: float = setting(0.8, "Penalty for a pixel that is not at the object's depth.", -10.0, 10.0)
-    motion: float = setting(0.7, "Weight of moving with the object and not with the background.", -10.0, 10.0)
-    palette: float = setting(0.4, "Weight of the pixel's own colour.", -10.0, 10.0)
-    bias: float = setting(-0.2, "Added to every pixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
-    own: float = setting(0.5, "Weight of the pixel's own evidence when it is smoothed.", -10.0, 10.0)
-    neighbours: float = setting(0.7, "Weight of its neighbours of like colour. Higher is smoother.", -10.0, 10.0)
+    motion: float = setting(0.6, "Weight of moving with the object and not with the background.", -10.0, 10.0)
+    backdrop: float = setting(1.1, "Weight of differing from the background that was seen there.", -10.0, 10.0)
+    keyframe: float = setting(1.6, "Weight of the labels that a match with the marked frame gives.", -10.0, 10.0)
+    palette: float = setting(0.35, "Weight of the pixel's own colour.", -10.0, 10.0)
+    bias: float = setting(-0.5, "Added to every pixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
+    own: float = setting(0.6, "Weight of the pixel's own evidence when it is smoothed.", -10.0, 10.0)
+    neighbours: float = setting(0.6, "Weight of its neighbours of like colour. Higher is smoother.", -10.0, 10.0)
 
 
 @dataclass(frozen=True)
@@ -147,25 +153,29 @@ class TrackerConfig(Settings):
         return self.views.network > 0 and self.method != "dictionary"
 
 
+_ADDED_PRIORS = ("mismatch", "votes", "motion", "backdrop", "keyframe", "distance", "outside", "shape", "depth")
 _PAPER = {
     "method": "segmentation",
     "window.whole_image": True,
     "window.side": 352,
     "window.sharing": 0.0,
     "flow.method": "tvl1",
+    "flow.search": False,
     "superpixels.spacing": 11,
     "superpixels.iterations": 3,
     "learner.candidates": 150,
     "learner.forget": "cook",
-    **{f"views.{name}": 1.0 for name in ("colour", "flow", "position", "depth")},
+    "views.colour": 1.0,
+    "views.depth": 1.0,
+    "views.flow": 0.3,
+    "views.position": 0.3,
     "views.layout": 0.0,
-    **{
-        f"prior.{name}": 0.0
-        for name in ("mismatch", "votes", "motion", "distance", "outside", "shape", "depth", "bias")
-    },
-    "prior.flow": 0.5,
+    **{f"prior.{name}": 0.0 for name in _ADDED_PRIORS},
+    "prior.bias": -1.0,  # the models learn from equal classes, but most of the image is background
+    "prior.flow": 0.2,
     "prior.box": 0.2,
     "crf.contrast": 0.0,
+    "crf.spatial": 0.3,
     "crf.temporal": 0.5,
     "pixels.refine": False,
 }
@@ -173,6 +183,8 @@ _DEEP = {
     "views.network": 1.2,
     "window.side": 336,
     "superpixels.spacing": 6,
+    "learner.import_vectors": 96,
+    "learner.samples": 320,
     "prior.bias": -0.4,
     "pixels.superpixel": 0.28,
     "pixels.motion": 0.35,

@@ -30,20 +30,18 @@ class Evidence(NamedTuple):
     scene: float  # `texture` for the rest of the window: low after a cut
     network: float  # log-odds from the network's view of the mask; 0 without one
 
+    @property
+    def area(self) -> float:
+        """The whole mask's, over the usual one."""
+        return self.visibility + self.strayed
+
     # Both sums are logistic regressions on right and wrong masks of the tuning sequences, rounded.
 
     @property
     def for_following(self) -> float:
         """Log-odds that a mask which continues the previous frame's is the object."""
-        return (
-            4.5 * self.filter
-            + 4 * self.template
-            + 7 * self.texture
-            + 9 * self.colour
-            - 6 * self.surround
-            + self.network
-            - 9
-        )
+        looks = 6 * min(self.filter, 1.2) + 12 * self.template + 4 * self.texture + 9 * self.colour
+        return looks - 4 * self.surround - abs(np.log(self.area + 0.01)) + self.network - 10.5
 
     @property
     def for_recovery(self) -> float:
@@ -58,12 +56,14 @@ def gather(
     frame: Frame, seen: Segmentation, score: float, templates: TemplateModel, palette: Palette, usual_area: float
 ) -> Evidence:
     observation = seen.observation
-    assert observation.carried is not None
+    assert observation.cues is not None
     anchor = observation.expectation.anchor
     template = templates.similarity(
         frame.left, [anchor.moved(dx * anchor.w, dy * anchor.h) for dx, dy in TEMPLATE_SHIFTS]
     )
-    scene, texture = _gradient_agreement(observation.picture.planes[0], observation.carried.colours[0], seen.logits)
+    scene, texture = _gradient_agreement(
+        observation.picture.planes[0], observation.cues.carried.colours[0], seen.logits
+    )
     colour, surround = palette.likeness(observation.picture.lab, seen.logits)
     inside = seen.area_within(anchor.grown(ANCHOR_TOLERANCE))
     areas = inside / usual_area, (seen.area_within(seen.window.box) - inside) / usual_area

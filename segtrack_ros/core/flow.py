@@ -9,24 +9,30 @@ from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.window import warp
 
 
-def source_map(grey: Array, previous_grey: Array, guess: Array, settings: FlowSettings) -> Array:
+def source_map(
+    grey: Array, previous_grey: Array, guess: Array, settings: FlowSettings, hint: Array | None = None
+) -> Array:
     """H x W x 2 float32: where each pixel of `grey` was in `previous_grey`, as x and y.
 
     `guess` is the 3 x 3 matrix that holds for the object as a whole; only the rest is left to the flow.
+    `hint` is a shift beside that, in x and y, for the flow to try as well.
     """
     aligned = warp(previous_grey, guess, (grey.shape[1], grey.shape[0]))
-    flow = _tvl1(grey, aligned) if settings.method == "tvl1" else _dis(grey, aligned, settings)
+    flow = _tvl1(grey, aligned) if settings.method == "tvl1" else _dis(grey, aligned, settings, hint)
     return _compose(flow, guess.astype(np.float32))
 
 
-def _dis(grey: Array, other: Array, settings: FlowSettings) -> Array:
+def _dis(grey: Array, other: Array, settings: FlowSettings, hint: Array | None) -> Array:
     dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     dis.setFinestScale(settings.level)
     dis.setPatchSize(settings.patch)
     dis.setPatchStride(settings.stride)
     dis.setGradientDescentIterations(settings.descent)
     dis.setVariationalRefinementIterations(settings.refinements)
-    return dis.calc(grey, other, None)  # type: ignore[call-overload]
+    start = None
+    if hint is not None and hint.any():
+        start = cv2.merge([np.full(grey.shape, shift, np.float32) for shift in hint])
+    return dis.calc(grey, other, start)  # type: ignore[arg-type]
 
 
 def _tvl1(grey: Array, other: Array) -> Array:

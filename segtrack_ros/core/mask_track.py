@@ -24,7 +24,9 @@ POOR_SCORE, DOUBTFUL_SCORE, GOOD_SCORE = 0.3, 0.5, 0.8
 # The mask's area over the usual one.
 HIDDEN, PARTLY_HIDDEN, WHOLE = 0.1, 0.5, 0.85
 # Log-odds that a continued mask needs: it has the benefit of the doubt, less so where a change is likely anyway.
-BELIEVED, BELIEVED_AT_A_CHANGE = -3.0, -1.0
+BELIEVED, BELIEVED_AT_A_CHANGE = -3.0, -0.5
+FLOW_SAY = 0.6  # against the filter's
+POOR_TEXTURE = 0.4
 CUT = 0.25  # the surround's agreement with the last frame, below which the scene has changed
 
 
@@ -73,18 +75,19 @@ class MaskTrack:
         self._vanish(State.LOST)
 
     def _follow(self, frame: Frame, elapsed: float, others: list[Box]) -> None:
-        appearance, placement = self._appearance, self._placement
+        """Place, segment, judge, and learn. `Appearance.look` and `note` are the paper's prediction and update."""
+        placement = self._placement
         expected_range = self._reporter.range and self._reporter.range.after(elapsed)
         match = self._locate(frame, elapsed, expected_range)
         if match.score < DOUBTFUL_SCORE and self._finds_better(frame, others):
             return
-        look = appearance.look(frame, match, self._last, expected_range)
-        evidence, box = look.evidence, look.seen.box
+        look = self._segment(frame, match, expected_range)
+        evidence, box, anchor = look.evidence, look.seen.box, look.expectation.anchor
         is_leaving = placement.is_leaving(placement.anchor.toward(placement.predicted(elapsed), 0.5))
         is_cut = evidence.scene < CUT
-        needed = BELIEVED_AT_A_CHANGE if is_leaving or is_cut else BELIEVED
-        if box is not None and evidence.visibility > HIDDEN and evidence.for_following > needed:
-            placement.update(match.box, box, appearance.segmenter.shape.box(match.box), self._pull(evidence), elapsed)
+        needed = BELIEVED_AT_A_CHANGE if is_cut or is_leaving or evidence.area < PARTLY_HIDDEN else BELIEVED
+        if box is not None and evidence.area > HIDDEN and evidence.for_following > needed:
+            placement.update(anchor, box, self._appearance.segmenter.shape.box(anchor), self._pull(evidence), elapsed)
             self._accept(frame, look, evidence.for_following, elapsed)
         elif is_leaving:
             self._vanish(State.LOST, left_at=frame.stamp)
@@ -109,6 +112,16 @@ class MaskTrack:
             match = Match(match.box.toward(Box.around(*match.box.centre, predicted.w, predicted.h), 0.6), match.score)
         return match if match.score > POOR_SCORE else Match(start, match.score)
 
+    def _segment(self, frame: Frame, match: Match, expected_range: Range | None) -> Look:
+        """Where the filter has jumped and the flow does not bear that out, the last place is tried as well."""
+        stayed = Match(self._placement.anchor, match.score)
+        # The flow has a say in placing an object that was marked with a mask, while most of that is in view.
+        give = 0.0 if self._is_framed else FLOW_SAY * _unit((self._visibility - 0.4) / 0.3)
+        looks = [self._appearance.look(frame, match, self._last, expected_range, give)]
+        if looks[0].evidence.texture < POOR_TEXTURE and match.box.overlap(stayed.box) < 0.7:
+            looks.append(self._appearance.look(frame, stayed, self._last, expected_range, give))
+        return max(looks, key=lambda look: look.evidence.for_following)
+
     def _finds_better(self, frame: Frame, others: list[Box]) -> bool:
         search = Search(self._appearance, self._whole, self._first, None)
         with self._workers.stage("search"):
@@ -122,10 +135,10 @@ class MaskTrack:
         """
         displacement = min(1 - evidence.visibility, evidence.strayed)
         if self._is_framed:
-            return _unit(1.5 * (displacement - 0.35))
+            return _unit(1.5 * (displacement - 0.35)) * (1 - evidence.template)
         doubt = max(GOOD_SCORE - evidence.filter, 0.02) * _unit((evidence.visibility - PARTLY_HIDDEN) / 0.3)
         # The filter sees no depth, and can slide onto a look-alike that the mask knows to be farther.
-        is_sure = self._reporter.range is not None and WHOLE < evidence.visibility + evidence.strayed < 1 / WHOLE
+        is_sure = self._reporter.range is not None and WHOLE < evidence.area < 1 / WHOLE
         by_depth = _unit(4 * (evidence.strayed - 0.02)) if is_sure else 0.0
         return _unit(_unit(1.5 * (displacement - 0.1)) + doubt + by_depth)
 
@@ -134,6 +147,8 @@ class MaskTrack:
         is_nearby = self.estimate.tracked.state is State.OCCLUDED and frame.stamp - self._seen_at <= recovery.patience
         if is_nearby:
             placement.coast(elapsed)
+            if placement.has_left:
+                is_nearby, search.left_at = False, frame.stamp
         with self._workers.stage("search"):
             match = search.candidate(frame, placement.anchor, others)
         if not (match and self._takes_up(frame, *search.judge(frame, match, placement.anchor if is_nearby else None))):

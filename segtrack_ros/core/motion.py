@@ -5,22 +5,37 @@ import numpy as np
 
 from segtrack_ros.core.affine_motion import fit_affine
 from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.box import Box
 from segtrack_ros.core.jit import kernel
-from segtrack_ros.core.window import warp
+from segtrack_ros.core.window import Window, warp
 
 SAMPLE_STEP = 10
 IMAGE_NOISE = 3.0  # grey levels
 FLOW_NOISE = 0.7  # window pixels
+MAX_GROWTH = 2.0  # of the area, in one frame
 
 
-def motion_logits(grey: Array, previous_grey: Array, source: Array, previous_logits: Array) -> Array:
+def affine_motions(source: Array, previous_logits: Array) -> Array:
+    """2 x 2 x 3: the background's and the object's map into the previous window."""
+    points, sources, on_object = _samples(source, previous_logits)
+    return np.array([fit_affine(points, sources, weights).T for weights in (1 - on_object, on_object)], np.float32)
+
+
+def moved_box(box: Box, before: Window, now: Window, motion: Array) -> Box:
+    """A box of the previous image, shifted and scaled by one of the `affine_motions`."""
+    back = before.to_image @ np.vstack([motion, (0, 0, 1)]) @ now.from_image
+    forward = cv2.invertAffineTransform(back[:2])
+    x, y = forward @ (box.centre[0] - 0.5, box.centre[1] - 0.5, 1) + 0.5
+    growth = min(max(np.linalg.det(forward[:, :2]), 1 / MAX_GROWTH), MAX_GROWTH)
+    return Box.around(x, y, box.w, box.h).grown(growth**0.5)
+
+
+def motion_logits(grey: Array, previous_grey: Array, source: Array, motions: Array) -> Array:
     """H x W log-odds of moving with the object.
 
     One part compares the flow with the two motions. The other compares how well each explains the image itself,
     which stays sharp at boundaries, where the flow is blurred.
     """
-    points, sources, on_object = _samples(source, previous_logits)
-    motions = np.array([fit_affine(points, sources, weights).T for weights in (1 - on_object, on_object)], np.float32)
     size = grey.shape[1], grey.shape[0]
     errors = [cv2.blur(cv2.absdiff(warp(previous_grey, motion, size), grey), (3, 3)) for motion in motions]
     odds = _odds(source, motions, errors[0], errors[1])

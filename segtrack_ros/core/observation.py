@@ -8,7 +8,7 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
-from segtrack_ros.core.carried import Carried
+from segtrack_ros.core.cues import Cues
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.ranging import Range
 from segtrack_ros.core.superpixels import Superpixels
@@ -24,18 +24,22 @@ class Expectation:
     anchor: Box  # moves and scales with the object; its own coordinates refer to this
     body: Box  # holds the whole object
     range: Range | None = None
+    give: float = 0.0  # how far the boxes yield to the object's measured motion, from 0 to 1
+
+    def yielded_to(self, anchor: Box) -> "Expectation":
+        moved = self.anchor.toward(anchor, self.give)
+        return Expectation(moved, self.body.mapped(self.anchor, moved), self.range)
 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """The first frame has no `motion`, `carried`, `disparities` or `depth_offsets`."""
+    """The first frame has no `cues`, `disparities` or `depth_offsets`."""
 
     picture: Picture
     superpixels: Superpixels
     expectation: Expectation
     feature_maps: list[Array] | None = None  # the network's
-    motion: Array | None = None  # H x W, see `motion_logits`
-    carried: Carried | None = None
+    cues: Cues | None = None
     disparities: Array | None = None  # H x W
     depth_offsets: Array | None = None  # H x W, see `Range.offsets`
 
@@ -60,7 +64,7 @@ class Observation:
     def distances(self) -> Array:
         """K: window pixels from each centre to the carried mask."""
         positions = self.superpixels.positions
-        return self.carried.distance(positions) if self.carried else np.zeros(len(positions), np.float32)
+        return self.cues.carried.distance(positions) if self.cues else np.zeros(len(positions), np.float32)
 
     @cached_property
     def depth_misfit(self) -> Array | None:

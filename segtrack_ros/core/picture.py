@@ -9,12 +9,13 @@ from segtrack_ros.core.window import Window
 
 # Chroma differences count double: shading changes them less than it does lightness.
 CHROMA_GAIN = 2.0
+LAB_SCALE = 0.6
 _CONTRAST_TO_CHROMA = (100 + 8 * np.log(np.arange(256) + 2)).astype(np.uint8)
 _MEAN_TO_CHROMA = (100 + 0.15 * np.arange(256)).astype(np.uint8)
 
 
 class Picture:
-    """bgr, lab: H x W x 3 uint8. grey: H x W uint8. planes: 3 x H x W float32 Lab, for distances.
+    """bgr, lab: H x W x 3 uint8. grey, contrast: H x W uint8. planes: 3 x H x W float32 Lab, for distances.
 
     A grey picture has texture in place of a and b. Pass `is_grey` to keep that choice from frame to frame.
     """
@@ -26,15 +27,11 @@ class Picture:
         self.grey = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2GRAY)
         self.lab = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2Lab)
         self.is_grey: bool = bool(np.ptp(self.lab[::4, ::4, 1:]) <= 2) if is_grey is None else is_grey
-        if self.is_grey:
-            self.lab[:, :, 1], self.lab[:, :, 2] = _texture(self.grey)
+        self.contrast = cv2.blur(cv2.morphologyEx(self.grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)), (5, 5))
+        if self.is_grey:  # local contrast and local mean, scaled to spread about as far as colours do
+            self.lab[:, :, 1] = cv2.LUT(self.contrast, _CONTRAST_TO_CHROMA)
+            self.lab[:, :, 2] = cv2.LUT(cv2.blur(self.grey, (7, 7)), _MEAN_TO_CHROMA)
         self.planes = _planes(self.lab)
-
-
-def _texture(grey: Array) -> tuple[Array, Array]:
-    """Local contrast and local mean, scaled to spread about as far as colours do."""
-    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    return cv2.LUT(cv2.blur(edges, (5, 5)), _CONTRAST_TO_CHROMA), cv2.LUT(cv2.blur(grey, (7, 7)), _MEAN_TO_CHROMA)
 
 
 @kernel
@@ -42,7 +39,7 @@ def _planes(lab: Array) -> Array:
     planes = np.empty((3, lab.shape[0], lab.shape[1]), np.float32)
     for y in range(lab.shape[0]):
         for x in range(lab.shape[1]):
-            planes[0, y, x] = np.float32(lab[y, x, 0]) * np.float32(0.6)
-            planes[1, y, x] = np.float32(lab[y, x, 1]) * np.float32(0.6 * CHROMA_GAIN)
-            planes[2, y, x] = np.float32(lab[y, x, 2]) * np.float32(0.6 * CHROMA_GAIN)
+            planes[0, y, x] = np.float32(lab[y, x, 0]) * np.float32(LAB_SCALE)
+            planes[1, y, x] = np.float32(lab[y, x, 1]) * np.float32(LAB_SCALE * CHROMA_GAIN)
+            planes[2, y, x] = np.float32(lab[y, x, 2]) * np.float32(LAB_SCALE * CHROMA_GAIN)
     return planes

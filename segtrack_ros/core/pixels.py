@@ -10,7 +10,7 @@ from segtrack_ros.core.observation import Observation
 from segtrack_ros.core.palette import Palette
 from segtrack_ros.core.votes import spiral, vote_logits
 
-NEIGHBOURS = spiral(16, 5)
+NEIGHBOURS = spiral(16, 8)
 COLOUR_TOLERANCE = 10
 MAX_SUPERPIXEL_LOGIT = 8
 
@@ -19,15 +19,14 @@ def pixel_logits(
     observation: Observation, superpixel_logits: Array, palette: Palette, settings: PixelSettings
 ) -> Array:
     """H x W log-odds: each pixel's own evidence, then one round of agreement among neighbours of like colour."""
-    picture, carried = observation.picture, observation.carried
+    picture, cues = observation.picture, observation.cues
     bounded = np.clip(superpixel_logits, -MAX_SUPERPIXEL_LOGIT, MAX_SUPERPIXEL_LOGIT)
-    if not settings.refine or carried is None or observation.motion is None:
+    if not settings.refine or cues is None:
         return observation.superpixels.paint(bounded)
     own = observation.superpixels.paint(settings.superpixel * bounded + settings.bias)
     own = cv2.blur(own, (5, 5))
-    own += carried.evidence(settings.flow, settings.mismatch, settings.votes)
+    own += cues.logits(settings)
     cv2.scaleAdd(palette.logits(picture.lab), settings.palette, own, dst=own)
-    cv2.scaleAdd(observation.motion, settings.motion, own, dst=own)
     if observation.depth_misfit is not None:
         cv2.scaleAdd(observation.depth_misfit, -settings.depth, own, dst=own)
     neighbours = vote_logits(picture.planes, picture.planes, sigmoid(own), NEIGHBOURS, COLOUR_TOLERANCE)

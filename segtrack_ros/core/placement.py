@@ -27,11 +27,16 @@ class Placement:
         self._first_anchor, self._first_body = self.anchor, self.body
         self._velocity = np.zeros(2)
 
+    @property
+    def has_left(self) -> bool:
+        """Whether most of the anchor is past the image's borders."""
+        return self._is_mostly_outside(self.anchor)
+
     def is_leaving(self, box: Box) -> bool:
         """Whether a good part of this box is past a border that the object moves toward."""
         inside = box.intersection(self.image)
         outward = np.subtract(box.centre, inside.centre) @ self._velocity > 0
-        return inside.area < IN_VIEW * box.area and bool(outward or inside.area < 0.5 * min(box.area, self.image.area))
+        return (inside.area < IN_VIEW * box.area and bool(outward)) or self._is_mostly_outside(box)
 
     def predicted(self, elapsed: float, zoom: float = 1.0) -> Box:
         """`zoom` is how much nearer the object is expected to be, which also speeds it up in the image."""
@@ -63,6 +68,9 @@ class Placement:
             step = np.subtract(anchor.centre, self.anchor.centre)
             self._velocity += VELOCITY_RATE * (step / max(elapsed, 1e-3) - self._velocity)
         self.anchor, self.body = self._bounded(anchor), self._bounded(body)
+
+    def _is_mostly_outside(self, box: Box) -> bool:
+        return box.intersection(self.image).area < 0.5 * min(box.area, self.image.area)
 
     def _move_to(self, anchor: Box) -> None:
         self.anchor, self.body = self._bounded(anchor), self._bounded(self.body.mapped(self.anchor, anchor))

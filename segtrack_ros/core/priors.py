@@ -11,21 +11,14 @@ IMPOSSIBLE = -50.0
 
 def prior_logits(observation: Observation, usual_shape: Array, settings: PriorSettings) -> Array:
     """K log-odds. `usual_shape` is the share of the time that each superpixel's place was on the object."""
-    logits = _carried(observation, settings) + _box(observation, settings) + settings.bias
+    assert observation.cues is not None
+    logits = observation.superpixels.mean(observation.cues.logits(settings))
+    logits += _box(observation, settings) + settings.bias
     logits += settings.shape * np.log((0.1 + usual_shape) / (1.1 - usual_shape))
     logits -= settings.distance * np.log1p(observation.distances / 4) * (1 - usual_shape)
     if observation.depth_misfit is not None:
         logits -= settings.depth * observation.superpixels.mean(observation.depth_misfit)
     return logits
-
-
-def _carried(observation: Observation, settings: PriorSettings) -> Array:
-    """P_S to the power w, where w falls with the flow's mismatch; and the votes and the motion."""
-    carried, motion = observation.carried, observation.motion
-    assert carried is not None and motion is not None
-    return observation.superpixels.mean(
-        carried.evidence(settings.flow, settings.mismatch, settings.votes) + settings.motion * motion
-    )
 
 
 def _box(observation: Observation, settings: PriorSettings) -> Array:

@@ -31,7 +31,7 @@ class Search:
     """One absence of an object. `left_at` is the stamp at which it left the image, if it did."""
 
     def __init__(self, appearance: Appearance, whole: Sighting, first: Sighting, left_at: float | None) -> None:
-        self._appearance, self._whole, self._first, self._left_at = appearance, whole, first, left_at
+        self._appearance, self._whole, self._first, self.left_at = appearance, whole, first, left_at
         self._turn = 0
         self._trail: deque[Box] = deque(maxlen=TRAIL)  # where the last promising candidate was seen
 
@@ -43,8 +43,8 @@ class Search:
         log_odds += look.evidence.for_recovery + self._oversize(look)
         if near is not None:
             log_odds += NEARBY_BONUS * math.exp(-(math.dist(match.box.centre, near.centre) ** 2) / (2 * near.area))
-        if self._left_at is not None and log_odds > 0 and not self._is_entering(match.box, frame.size):
-            log_odds -= NOT_ENTERING_PENALTY * math.exp(-(frame.stamp - self._left_at) / EXIT_MEMORY)
+        if self.left_at is not None and log_odds > 0 and not self._is_entering(match.box, frame.size):
+            log_odds -= NOT_ENTERING_PENALTY * math.exp(-(frame.stamp - self.left_at) / EXIT_MEMORY)
         return look, log_odds
 
     def candidate(self, frame: Frame, expected: Box, taken: list[Box]) -> Match | None:

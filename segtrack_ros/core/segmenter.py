@@ -6,14 +6,18 @@ import numpy as np
 
 from segtrack_ros.core import stereo
 from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.backdrop import Backdrop
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.carried import Carried
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.cotraining import CoTraining
 from segtrack_ros.core.crf import Crf
+from segtrack_ros.core.cues import Cues
 from segtrack_ros.core.flow import source_map
 from segtrack_ros.core.frame import Frame
-from segtrack_ros.core.motion import motion_logits
+from segtrack_ros.core.keyframe import KeyframeMatch
+from segtrack_ros.core.layers import align_layers
+from segtrack_ros.core.motion import affine_motions, motion_logits, moved_box
 from segtrack_ros.core.observation import Expectation, Network, Observation
 from segtrack_ros.core.palette import Palette
 from segtrack_ros.core.picture import Picture
@@ -61,7 +65,7 @@ class Segmenter:
 
         `meanwhile` is other work for a free thread; it is done on return.
         """
-        config, workers, before = self.config, self._workers, previous.observation
+        config, workers, before, first = self.config, self._workers, previous.observation, self.first
         window, expected_range = Window.around(expectation.body, frame.size, config.window), expectation.range
         matched = None
         if expected_range and stereo.has_depth(frame):
@@ -70,22 +74,33 @@ class Segmenter:
             picture = Picture(frame.left, window, before.picture.is_grey)
             feature_maps = self._network and workers.start("network", self._network, picture.bgr)
             other_work = workers.start("learn", meanwhile)
-            guess = previous.window.from_image @ box_to_box(expectation.anchor, was_at) @ window.to_image
-            source = source_map(picture.grey, before.picture.grey, guess, config.flow)
+            to_first = _window_to_window(window, expectation.anchor, first.window, first.observation.expectation.anchor)
+            recalling = workers.start(
+                "keyframe", KeyframeMatch, picture, first.observation.picture, first.logits, to_first
+            )
+            guess, hint = _window_to_window(window, expectation.anchor, previous.window, was_at), None
+            if config.flow.search:
+                guess, hint = align_layers(picture.grey, before.picture.grey, previous.mask, guess)
+            source = source_map(picture.grey, before.picture.grey, guess, config.flow, hint)
+            motions = affine_motions(source, previous.logits)
+        expectation = expectation.yielded_to(moved_box(was_at, previous.window, window, motions[1]))
         carrying = workers.start("carry", Carried, picture, before.picture, previous.logits, source)
         with workers.stage("superpixels"):
             superpixels = track_superpixels(picture.planes, window, config.superpixels, before.superpixels, source)
         with workers.stage("motion"):
-            motion = motion_logits(picture.grey, before.picture.grey, source, previous.logits)
-        carried = carrying()
+            motion = motion_logits(picture.grey, before.picture.grey, source, motions)
+            backdrop = Backdrop(
+                picture, before.picture, previous.mask, before.cues.backdrop if before.cues else None, motions[0]
+            )
+        cues = Cues(carrying(), motion, backdrop, recalling())
         other_work()
         disparities = offsets = None
         if matched and expected_range:
             disparities = matched()
             angle = np.sqrt(expectation.body.area) / stereo.focal_length(frame)
-            offsets = expected_range.offsets(disparities, carried.logits > 0, window, angle)
+            offsets = expected_range.offsets(disparities, cues.carried.logits > 0, window, angle)
         maps = feature_maps() if feature_maps else None
-        return Observation(picture, superpixels, expectation, maps, motion, carried, disparities, offsets)
+        return Observation(picture, superpixels, expectation, maps, cues, disparities, offsets)
 
     def classify(self, observation: Observation, previous: Segmentation) -> Segmentation:
         """The models' posteriors, the priors and the graph cut; then the pixels."""
@@ -120,3 +135,8 @@ class Segmenter:
         observation = Observation(picture, superpixels, expectation, self._network and self._network(picture.bgr))
         logits, pixels = (2 * MARKED_LOGIT * (values - 0.5) for values in (expected, share))
         return Segmentation(observation, self._models.features(observation), logits, pixels, {})
+
+
+def _window_to_window(window: Window, anchor: Box, other: Window, other_anchor: Box) -> Array:
+    """The 3 x 3 map that takes the anchor in one frame's window to the anchor in another's."""
+    return other.from_image @ box_to_box(anchor, other_anchor) @ window.to_image

@@ -99,7 +99,7 @@ class Tracker:
         if frame is None:
             raise InputError("there is no frame to mark yet")
         (id,) = self._with_ids([mark], frame)
-        self._start(id, frame, mark)
+        self._start(id, frame, mark, since[0].left if since else None)
         for later in since or ():
             self._advance(id, later, [])
         reached, newest = since[-1] if since else frame, self._frame
@@ -142,20 +142,20 @@ class Tracker:
         free = (id for id in range(1, MAX_OBJECT_ID + 1) if id not in taken)
         return {mark.id or next(free): mark for mark in marks}
 
-    def _start(self, id: int, frame: Frame, mark: Mark) -> None:
-        self._tracks[id] = self._new_track(id, frame, mark)
+    def _start(self, id: int, frame: Frame, mark: Mark, later: Array | None = None) -> None:
+        """A box or strokes are outlined best with the image that follows, which shows what moves together."""
+        self._tracks[id] = self._new_track(id, frame, mark, later)
         self._drafts.pop(id, None)
-        if mark.mask is None and self._config.method == "combined":
+        if later is None and mark.mask is None and self._config.method == "combined":
             self._drafts[id] = deepcopy((frame, mark))
 
     def _advance(self, id: int, frame: Frame, others: list[Box]) -> None:
-        """A box or strokes are outlined once more with the frame that follows, which shows what moves together."""
-        if draft := self._drafts.pop(id, None):
-            self._tracks[id] = self._new_track(id, *draft, later=frame.left)
+        if draft := self._drafts.get(id):
+            self._start(id, *draft, later=frame.left)
         self._tracks[id].config = _with_windows_for(len(self._tracks), self._config)
         self._tracks[id].step(frame, others)
 
-    def _new_track(self, id: int, frame: Frame, mark: Mark, later: Array | None = None) -> Track:
+    def _new_track(self, id: int, frame: Frame, mark: Mark, later: Array | None) -> Track:
         framing = None if mark.box is None else Box(*map(float, mark.box)).intersection(Box(0, 0, *frame.size))
         if self._config.method == "dictionary":
             box = framing or Box.of_mask(first_mask(frame, mark, self._config.seed))

@@ -33,7 +33,7 @@ class Targets:
         self.tracker = tracker
         self.history = History()
         self.current: View | None = None  # what the tracker saw last
-        self.waiting: dict[int, Request] = {}  # by id: marks whose frame has not come
+        self.waiting: dict[int, Request] = {}  # by id: marks whose frame has not come, or that have yet to catch up
         self.refusal = ""  # why the last of those was refused when it did
         self.undecodable = 0
         self._decode, self._report = decode, report
@@ -51,7 +51,7 @@ class Targets:
                 if self.current is None:
                     self._aim_at_first_frame()
                 self.current = view
-                self._apply_due(view)
+                self.apply_due()
                 return True
         return False
 
@@ -70,10 +70,26 @@ class Targets:
             outcome = f"will be tracked when the frame of {stamp_text(request.stamp)} is reached"
             self.waiting[object_id] = request
         else:
-            outcome = self._apply(request, self.current)
-            self.waiting.pop(object_id, None)
+            outcome = self._accept(object_id, request, self.current)
         self.refusal = ""
         return object_id, f"object {object_id} {outcome}"
+
+    @property
+    def due(self) -> dict[int, Request]:
+        """The waiting marks whose frame has come."""
+        newest = self.current.capture.stamp + _SAME_FRAME if self.current else -1
+        return {object_id: request for object_id, request in self.waiting.items() if request.stamp <= newest}
+
+    def apply_due(self) -> None:
+        for object_id, request in self.due.items():
+            assert self.current is not None
+            try:
+                self._apply(request, self.current)
+            except InputError as error:
+                self.refusal = f"The mark for object {object_id} was refused when its frame came: {error}"
+                self._report(self.refusal)
+            finally:
+                del self.waiting[object_id]  # only now, so that the diagnostics never see no target
 
     def remove(self, object_id: int) -> None:
         if self.waiting.pop(object_id, None) is None or object_id in self.tracker.ids:
@@ -110,32 +126,33 @@ class Targets:
             if not first <= request.stamp <= first + _AHEAD_OF_FIRST_FRAME:
                 self.waiting[object_id] = replace(request, stamp=0 if request.picture else first)
 
-    def _apply_due(self, current: View) -> None:
-        for object_id, request in list(self.waiting.items()):
-            if request.stamp <= current.capture.stamp + _SAME_FRAME:
-                try:
-                    self._apply(request, current)
-                except InputError as error:
-                    self.refusal = f"The mark for object {object_id} was refused when its frame came: {error}"
-                    self._report(self.refusal)
-                finally:
-                    del self.waiting[object_id]  # only now, so that the diagnostics never see no target
-
-    def _apply(self, request: Request, current: View) -> str:
+    def _accept(self, object_id: int, request: Request, current: View) -> str:
+        """A mark on an older frame is only checked, and left `due`: catching up would keep the caller waiting."""
         capture = self._frame_of(request, current.capture)
+        if capture is not current.capture and capture is not request.picture:
+            drawn_on = self._decode(capture)
+            drawn_on.rectified(request.mark).check(*drawn_on.frame.size)
+            self.waiting[object_id] = request
+            age = (current.capture.stamp - capture.stamp) / SECOND
+            return f"is tracked from the frame of {stamp_text(capture.stamp)}, and is catching up {age:.2f} s"
+        self._apply(request, current)
+        self.waiting.pop(object_id, None)
         if capture is current.capture:
-            self.tracker.add(current.rectified(request.mark))
             return f"is tracked from the newest frame, of {stamp_text(capture.stamp)}"
-        drawn_on = self._decode(capture)
+        return "was learned on the image that was sent, and is being searched for"
+
+    def _apply(self, request: Request, current: View) -> None:
+        capture = self._frame_of(request, current.capture)
+        drawn_on = current if capture is current.capture else self._decode(capture)
         mark = drawn_on.rectified(request.mark)
-        if capture is request.picture:
+        if drawn_on is current:
+            self.tracker.add(mark)
+        elif capture is request.picture:
             self.tracker.add(mark, drawn_on=drawn_on.frame)
-            return "was learned on the image that was sent, and is being searched for"
-        later = self.history.after(capture.stamp, _CATCH_UP_FRAMES)[:-1]
-        since = [view.frame for view in map(self._usable, later) if view is not None]
-        self.tracker.add(mark, drawn_on=drawn_on.frame, since=[*since, current.frame])
-        age = (current.capture.stamp - capture.stamp) / SECOND
-        return f"is tracked from the frame of {stamp_text(capture.stamp)}, and has caught up {age:.2f} s"
+        else:
+            later = self.history.after(capture.stamp, _CATCH_UP_FRAMES)[:-1]
+            since = [view.frame for view in map(self._usable, later) if view is not None]
+            self.tracker.add(mark, drawn_on=drawn_on.frame, since=[*since, current.frame])
 
     def _frame_of(self, request: Request, newest: Capture) -> Capture:
         if request.stamp == 0:

@@ -3,8 +3,9 @@
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import TypeVar
 
 from segtrack_ros.node.capture import MEGABYTE, Capture
@@ -52,7 +53,8 @@ class Worker:
             try:
                 self._advance()
                 outcome = change(self.targets)
-                self._publish()
+                if not self.targets.due:
+                    self._publish()
                 future.set_result(outcome)
             except Exception as error:
                 future.set_exception(error)
@@ -67,12 +69,21 @@ class Worker:
     def _run(self) -> None:
         while (work := self.inbox.take()) is not None:
             captures, jobs = work
-            try:
+            with self._reporting("a frame"):
                 self._receive(captures)
-            except Exception as error:
-                self._notices.report(f"Skipped a frame after an internal error: {error!r}", traceback.format_exc())
             for job in jobs:
                 job()
+                if self.targets.due:
+                    with self._reporting("a mark"):
+                        self.targets.apply_due()
+                        self._publish()
+
+    @contextmanager
+    def _reporting(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._notices.report(f"Skipped {what} after an internal error: {error!r}", traceback.format_exc())
 
     def _receive(self, captures: list[Capture]) -> None:
         settings, history = self._parameters.settings, self.targets.history

@@ -40,7 +40,7 @@ def test_an_old_mask_is_caught_up_to_the_present(rig, scene):
     shots = scene(100)
     rig.play(shots)
     reply = rig.init(mask=image(shots[9].labels > 0, rig.stamp(9)))
-    assert reply.success and "caught up 3.00 s" in reply.message
+    assert reply.success and "catching up 3.00 s" in reply.message
     assert rig.follows([shown(rig, 99)], shots[99:])
 
 

@@ -11,6 +11,6 @@ _SCALE = 0.2
 
 
 def features(observation: Observation) -> Array | None:
-    if observation.motion is None:
+    if observation.cues is None:
         return None
     return (_SCALE * observation.superpixels.filters[:, 0, :2]).astype(np.float32)
