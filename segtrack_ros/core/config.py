@@ -181,13 +181,19 @@ _PAPER = {
 }
 _DEEP = {
     "views.network": 1.2,
+    "views.colour": 0.3,
+    "views.texture": 0.4,
+    "views.layout": 0.0,
     "window.side": 336,
     "superpixels.spacing": 6,
     "learner.import_vectors": 96,
     "learner.samples": 320,
+    "prior.distance": 0.0,
+    "prior.outside": 1.0,
     "prior.bias": -0.4,
-    "pixels.superpixel": 0.28,
-    "pixels.motion": 0.35,
+    "pixels.superpixel": 0.4,
+    "pixels.motion": 0.5,
+    "pixels.bias": -0.7,
 }
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},

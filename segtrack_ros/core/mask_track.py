@@ -164,7 +164,7 @@ class MaskTrack:
 
     def _accept(self, frame: Frame, look: Look, log_odds: float, elapsed: float) -> None:
         placement, evidence, seen = self._placement, look.evidence, look.seen
-        is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > 0
+        is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > 0 and evidence.network >= 0
         is_placed = evidence.filter > 0.4 or not self._is_framed
         is_box_trusted = (is_trusted and is_placed) or evidence.filter > GOOD_SCORE
         confidence = sigmoid(log_odds / 4 - 0.25)  # tempered: the signs are not independent

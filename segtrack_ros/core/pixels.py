@@ -13,6 +13,7 @@ from segtrack_ros.core.votes import spiral, vote_logits
 NEIGHBOURS = spiral(16, 8)
 COLOUR_TOLERANCE = 10
 MAX_SUPERPIXEL_LOGIT = 8
+GREY_PALETTE = 0.25  # a grey level says much less than a colour
 
 
 def pixel_logits(
@@ -26,7 +27,7 @@ def pixel_logits(
     own = observation.superpixels.paint(settings.superpixel * bounded + settings.bias)
     own = cv2.blur(own, (5, 5))
     own += cues.logits(settings)
-    cv2.scaleAdd(palette.logits(picture.lab), settings.palette, own, dst=own)
+    cv2.scaleAdd(palette.logits(picture.lab), settings.palette * (GREY_PALETTE if picture.is_grey else 1), own, dst=own)
     if observation.depth_misfit is not None:
         cv2.scaleAdd(observation.depth_misfit, -settings.depth, own, dst=own)
     neighbours = vote_logits(picture.planes, picture.planes, sigmoid(own), NEIGHBOURS, COLOUR_TOLERANCE)
