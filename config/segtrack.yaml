@@ -86,6 +86,9 @@
     ## With n objects, each window has n to the power minus this of the area. (0 to 1)
     # window.sharing: 0.7
 
+    ## Share of that area where there is depth, which makes up for detail. (0.1 to 1)
+    # window.with_depth: 0.55
+
     ## Segment the whole image instead of a window.
     # window.whole_image: false
 
@@ -139,6 +142,9 @@
 
     ## Which training vectors go: by chance, or by Cook's distance. (random, cook)
     # learner.forget: "random"
+
+    ## Frames between two updates at 30 Hz; twice that with three objects or more. (1 to 64)
+    # learner.interval: 2
 
     ## Update the models on each frame.
     # learner.incremental: true

@@ -21,7 +21,7 @@ from segtrack_ros.core.segmenter import Segmenter
 from segtrack_ros.core.workers import Workers
 
 CONTEXT = 4.5  # anchor sides that the filter and the templates learn from
-SLOW_PERIOD = 0.06  # seconds between frames
+FRAME_PERIOD = 0.03  # seconds that a frame of `learner.interval` stands for
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ class Appearance:
         self.segmenter = Segmenter(frame, mask, first, config, rng, workers, network)
         self.filter = filter()
         self._fill = np.count_nonzero(mask) / first.anchor.area  # the usual share of the anchor that the mask covers
-        self._is_masks_turn = False
+        self._turn = -1
         self._lessons: list[Callable[[], None]] = []
 
     def look(self, frame: Frame, match: Match, reference: Sighting, range: Range | None, give: float = 0.0) -> Look:
@@ -94,12 +94,13 @@ class Appearance:
 
         At full frame rates, where one frame is much like the next, the mask and the box take turns.
         """
-        anchor, self._is_masks_turn = sighting.anchor, not self._is_masks_turn
-        is_slow = elapsed > SLOW_PERIOD
-        if trust_mask and (self._is_masks_turn or is_slow):
+        anchor, interval = sighting.anchor, self.segmenter.config.learner.interval
+        self._turn = (self._turn + 1) % interval
+        is_slow = elapsed > interval * FRAME_PERIOD
+        if trust_mask and (self._turn == 0 or is_slow):
             self._lessons.append(partial(self._learn_mask, sighting))
         rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
-        if trust_box and (not self._is_masks_turn or is_slow) and image[rows, columns].size:
+        if trust_box and (self._turn == interval // 2 or is_slow) and image[rows, columns].size:
             surround = image[rows, columns].copy()
             self._lessons.append(partial(self._learn_box, surround, anchor.moved(-columns.start, -rows.start)))
         change = sighting.seen.area_within(anchor.grown(evidence.ANCHOR_TOLERANCE)) / anchor.area - self._fill

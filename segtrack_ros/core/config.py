@@ -15,6 +15,7 @@ class WindowSettings(Settings):
     margin: float = setting(0.36, "Surround on each side, as a share of the object's mean side.", 0.05, 4.0)
     zoom: float = setting(1.2, "Most magnification of a small object's window.", 0.25, 8.0)
     sharing: float = setting(0.7, "With n objects, each window has n to the power minus this of the area.", 0.0, 1.0)
+    with_depth: float = setting(0.55, "Share of that area where there is depth, which makes up for detail.", 0.1, 1.0)
     whole_image: bool = setting(False, "Segment the whole image instead of a window.")
 
 
@@ -47,6 +48,7 @@ class LearnerSettings(Settings):
     forget: str = setting(
         "random", "Which training vectors go: by chance, or by Cook's distance.", choices=("random", "cook")
     )
+    interval: int = setting(2, "Frames between two updates at 30 Hz; twice that with three objects or more.", 1, 64)
     incremental: bool = setting(True, "Update the models on each frame.")
 
 
@@ -159,6 +161,7 @@ _PAPER = {
     "window.whole_image": True,
     "window.side": 352,
     "window.sharing": 0.0,
+    "window.with_depth": 1.0,
     "flow.method": "tvl1",
     "flow.search": False,
     "superpixels.spacing": 11,

@@ -11,7 +11,7 @@ from segtrack_ros.core.ivm import sigmoid
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.votes import spiral, vote_logits
 
-COARSE_FLOW = FlowSettings(level=2, refinements=0)
+COARSE_FLOW = FlowSettings(level=2, descent=5, refinements=0)
 VOTERS = spiral(10, 4)
 REGION = (15, 15)
 

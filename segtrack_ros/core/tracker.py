@@ -23,6 +23,7 @@ from segtrack_ros.core.observation import Network
 from segtrack_ros.core.plain_track import PlainTrack
 from segtrack_ros.core.rehearsal import rehearsal
 from segtrack_ros.core.result import State, TrackResult
+from segtrack_ros.core.stereo import has_depth
 from segtrack_ros.core.template_track import TemplateTrack
 from segtrack_ros.core.workers import Workers
 
@@ -152,7 +153,7 @@ class Tracker:
     def _advance(self, id: int, frame: Frame, others: list[Box]) -> None:
         if draft := self._drafts.get(id):
             self._start(id, *draft, later=frame.left)
-        self._tracks[id].config = _with_windows_for(len(self._tracks), self._config)
+        self._tracks[id].config = _budgeted(len(self._tracks), has_depth(frame), self._config)
         self._tracks[id].step(frame, others)
 
     def _new_track(self, id: int, frame: Frame, mark: Mark, later: Array | None) -> Track:
@@ -184,12 +185,15 @@ class Tracker:
 
 
 @lru_cache(maxsize=4)
-def _with_windows_for(objects: int, config: TrackerConfig) -> TrackerConfig:
-    """Several objects share a frame's time by working in smaller windows."""
-    window = config.window
+def _budgeted(objects: int, with_depth: bool, config: TrackerConfig) -> TrackerConfig:
+    """Smaller windows and rarer learning pay for several objects, and for stereo matching."""
+    window, learner = config.window, config.learner
     scale = max(objects**-window.sharing, MIN_WINDOW_SHARE) ** 0.5
+    side = window.side * scale * (window.with_depth**0.5 if with_depth else 1)
     return replace(
-        config, window=replace(window, side=max(round(window.side * scale), 64), zoom=max(window.zoom * scale, 0.25))
+        config,
+        window=replace(window, side=max(round(side), 64), zoom=max(window.zoom * scale, 0.25)),
+        learner=replace(learner, interval=min(learner.interval * (2 if objects > 2 else 1), 64)),
     )
 
 
