@@ -190,16 +190,16 @@
     # prior.keyframe: 1.3
 
     ## Penalty for distance from the carried mask: the soft part of P_B. (0 to 100)
-    # prior.distance: 0.2
+    # prior.distance: 0.4
 
     ## Penalty for lying outside the expected box. (0 to 100)
-    # prior.outside: 0.75
+    # prior.outside: 0.9
 
     ## P_B is zero this far outside the expected box, in its mean sides. (0 to 100)
     # prior.box: 10.0
 
     ## Weight of the object's usual shape. (0 to 10)
-    # prior.shape: 0.15
+    # prior.shape: 0.22
 
     ## Penalty for not being at the object's depth. (0 to 10)
     # prior.depth: 1.0

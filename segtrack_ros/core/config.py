@@ -82,10 +82,10 @@ class PriorSettings(Settings):
     motion: float = setting(0.7, "Weight of moving with the object and not with the background.", 0.0, 10.0)
     backdrop: float = setting(0.85, "Weight of differing from the background that was seen there.", 0.0, 10.0)
     keyframe: float = setting(1.3, "Weight of the labels that a match with the marked frame gives.", 0.0, 10.0)
-    distance: float = setting(0.2, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
-    outside: float = setting(0.75, "Penalty for lying outside the expected box.", 0.0, 100.0)
+    distance: float = setting(0.4, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
+    outside: float = setting(0.9, "Penalty for lying outside the expected box.", 0.0, 100.0)
     box: float = setting(10.0, "P_B is zero this far outside the expected box, in its mean sides.", 0.0, 100.0)
-    shape: float = setting(0.15, "Weight of the object's usual shape.", 0.0, 10.0)
+    shape: float = setting(0.22, "Weight of the object's usual shape.", 0.0, 10.0)
     depth: float = setting(1.0, "Penalty for not being at the object's depth.", 0.0, 10.0)
     bias: float = setting(-0.15, "Added to every superpixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
 
@@ -193,6 +193,7 @@ _DEEP = {
     "learner.samples": 320,
     "prior.distance": 0.0,
     "prior.outside": 1.0,
+    "prior.shape": 0.15,
     "prior.bias": -0.4,
     "pixels.superpixel": 0.4,
     "pixels.motion": 0.5,

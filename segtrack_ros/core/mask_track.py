@@ -25,7 +25,7 @@ POOR_SCORE, DOUBTFUL_SCORE, GOOD_SCORE = 0.3, 0.5, 0.8
 HIDDEN, PARTLY_HIDDEN, WHOLE = 0.1, 0.5, 0.85
 # Log-odds that a continued mask needs: it has the benefit of the doubt, less so where a change is likely anyway.
 BELIEVED, BELIEVED_AT_A_CHANGE = -3.0, -0.5
-FLOW_SAY = 0.6  # against the filter's
+FLOW_SAY = 0.4  # against the filter's
 POOR_TEXTURE = 0.4
 CUT = 0.25  # the surround's agreement with the last frame, below which the scene has changed
 

@@ -22,6 +22,7 @@ TRAIL = 30
 CONVINCING_SCORE = 0.7
 # Log-odds that are added to a candidate's evidence.
 NEARBY_BONUS = 3.0
+LEAP_PENALTY, FREE_LEAP = 6.0, 2.5  # for each of its own sides from the expected place, beyond these
 RIGHT_DEPTH_BONUS, NO_DEPTH_PENALTY, WRONG_DEPTH_PENALTY = 1.5, 3.0, 12.0
 NOT_ENTERING_PENALTY = 4.5
 EXIT_MEMORY = 20.0  # seconds, after which the object may well have come back unseen
@@ -42,7 +43,8 @@ class Search:
         look = self._appearance.look(frame, match, reference, range)
         log_odds += look.evidence.for_recovery + self._oversize(look)
         if near is not None:
-            log_odds += NEARBY_BONUS * math.exp(-(math.dist(match.box.centre, near.centre) ** 2) / (2 * near.area))
+            sides = math.dist(match.box.centre, near.centre) / math.sqrt(near.area)
+            log_odds += NEARBY_BONUS * math.exp(-(sides**2) / 2) - LEAP_PENALTY * max(sides - FREE_LEAP, 0)
         if self.left_at is not None and log_odds > 0 and not self._is_entering(match.box, frame.size):
             log_odds -= NOT_ENTERING_PENALTY * math.exp(-(frame.stamp - self.left_at) / EXIT_MEMORY)
         return look, log_odds
@@ -103,8 +105,12 @@ class Search:
 
 
 def _best_free(matches: list[Match], taken: list[Box]) -> Match | None:
-    free = (match for match in matches if all(match.box.overlap(other) < 0.5 for other in taken))
+    free = (match for match in matches if not any(_shares_most(match.box, other) for other in taken))
     return max(free, key=lambda match: match.score, default=None)
+
+
+def _shares_most(box: Box, other: Box) -> bool:
+    return box.intersection(other).area > 0.5 * min(box.area, other.area)
 
 
 def _by_colour(frame: Frame, palette: Palette, size: tuple[float, float], is_grey: bool) -> Box:
