@@ -13,7 +13,7 @@ from segtrack_ros.core.segmentation import Segmentation
 
 TEMPLATE_SHIFTS = [(0.0, 0.0), (-0.05, 0.0), (0.05, 0.0), (0.0, -0.05), (0.0, 0.05)]
 MIN_RECOVERED_VISIBILITY = 0.25
-NEUTRAL_OPINION = 1.6  # a mask is chosen partly by the network's view, so that likes even a wrong one a little
+NEUTRAL_OPINION = 1.0  # a mask is chosen partly by the network's view, so that likes even a wrong one a little
 ANCHOR_TOLERANCE = 1.15  # a mask within the anchor grown by this counts as inside it
 
 
@@ -41,7 +41,7 @@ class Evidence(NamedTuple):
     def for_following(self) -> float:
         """Log-odds that a mask which continues the previous frame's is the object."""
         looks = 6 * min(self.filter, 1.2) + 12 * self.template + 4 * self.texture + 9 * self.colour
-        return looks - 4 * self.surround - abs(np.log(self.area + 0.01)) + 2.5 * self.network - 10.5
+        return looks - 4 * self.surround - abs(np.log(self.area + 0.01)) + self.network - 10.5
 
     @property
     def for_recovery(self) -> float:

@@ -27,6 +27,8 @@ HIDDEN, PARTLY_HIDDEN, WHOLE = 0.1, 0.5, 0.85
 BELIEVED, BELIEVED_AT_A_CHANGE = -3.0, -0.5
 FLOW_SAY = 0.4  # against the filter's
 POOR_TEXTURE = 0.4
+# Nothing is learned from a mask that the network likes this much less than usual, in log-odds.
+UNFAMILIAR, OPINION_RATE = 0.5, 0.05
 CUT = 0.25  # the surround's agreement with the last frame, below which the scene has changed
 
 
@@ -46,7 +48,7 @@ class MaskTrack:
         self.config, self._workers, self._is_framed = config, workers, framing is not None
         body = Box.of_mask(mask)
         assert body is not None
-        self._placement = Placement(framing or body, body, frame.size, slack=0.25 if framing else 0.8)
+        self._placement = Placement(framing or body, body, frame.size, self._is_framed)
         first = Expectation(self._placement.anchor, self._placement.body)
         self._appearance = Appearance(
             frame, mask, first, config, np.random.default_rng([config.seed, id]), workers, network
@@ -56,7 +58,7 @@ class MaskTrack:
         self.estimate = self._reporter.visible(frame, seen, patch_of(mask), framing or body, 1.0, 0.0)
         self._first = self._whole = self._last = Sighting(seen, first.anchor, first.body, self._reporter.range)
         self._stamp = self._seen_at = frame.stamp
-        self._visibility = 1.0
+        self._visibility, self._usual_opinion = 1.0, 0.0
         self._search: Search | None = None
 
     def step(self, frame: Frame, others: list[Box]) -> None:
@@ -135,7 +137,7 @@ class MaskTrack:
         """
         displacement = min(1 - evidence.visibility, evidence.strayed)
         if self._is_framed:
-            return _unit(1.5 * (displacement - 0.35)) * (1 - evidence.template)
+            return _unit(1.5 * (displacement - 0.35))
         doubt = max(GOOD_SCORE - evidence.filter, 0.02) * _unit((evidence.visibility - PARTLY_HIDDEN) / 0.3)
         # The filter sees no depth, and can slide onto a look-alike that the mask knows to be farther.
         is_sure = self._reporter.range is not None and WHOLE < evidence.area < 1 / WHOLE
@@ -164,7 +166,9 @@ class MaskTrack:
 
     def _accept(self, frame: Frame, look: Look, log_odds: float, elapsed: float) -> None:
         placement, evidence, seen = self._placement, look.evidence, look.seen
-        is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > 0 and evidence.network >= 0
+        is_familiar = evidence.network > self._usual_opinion - UNFAMILIAR
+        self._usual_opinion += OPINION_RATE * (evidence.network - self._usual_opinion)
+        is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > 0 and is_familiar
         is_placed = evidence.filter > 0.4 or not self._is_framed
         is_box_trusted = (is_trusted and is_placed) or evidence.filter > GOOD_SCORE
         confidence = sigmoid(log_odds / 4 - 0.25)  # tempered: the signs are not independent

@@ -9,6 +9,8 @@ from segtrack_ros.core.box import Box
 MAX_COAST = 0.25  # seconds that the velocity is trusted for in one step
 COAST_TIME = 0.5  # seconds in which a hidden object's velocity fades
 GROW_RATE, SHRINK_RATE, VELOCITY_RATE = 0.5, 0.3, 0.6
+# Mean sides that the body may reach past where it first was on the anchor, which bounds a leak.
+SLACK, FRAMED_SLACK = 0.8, 0.25
 IN_VIEW = 0.85
 MIN_SIDE = 4.0
 MAX_SIDE = 3.0  # image sides
@@ -17,11 +19,11 @@ MAX_SIDE = 3.0  # image sides
 class Placement:
     """`anchor` keeps the first box's framing of the object; `body` holds all of its pixels.
 
-    The body may reach `slack` mean sides past where it first was on the anchor, which bounds a leak.
+    `is_framed`: the first box was marked. The mask, being a guess, may then move the anchor but not resize it.
     """
 
-    def __init__(self, anchor: Box, body: Box, size: tuple[int, int], slack: float) -> None:
-        self._slack = slack
+    def __init__(self, anchor: Box, body: Box, size: tuple[int, int], is_framed: bool) -> None:
+        self._is_framed, self._slack = is_framed, FRAMED_SLACK if is_framed else SLACK
         self.image = Box(0, 0, *size)
         self.anchor, self.body = self._bounded(anchor), self._bounded(body)
         self._first_anchor, self._first_body = self.anchor, self.body
@@ -60,7 +62,8 @@ class Placement:
         seen = self._beyond_borders(seen, body)
         whole = seen.union(usual) if usual else seen
         body = body.toward(whole, SHRINK_RATE).union(body.toward(whole, GROW_RATE).intersection(whole))
-        anchor = anchor.toward(self._first_anchor.mapped(self._first_body, seen), pull)
+        goal = self._first_anchor.mapped(self._first_body, seen)
+        anchor = anchor.toward(Box.around(*goal.centre, anchor.w, anchor.h) if self._is_framed else goal, pull)
         reach = self._first_body.mapped(self._first_anchor, anchor).union(anchor)
         margin = 2 * self._slack * math.sqrt(reach.area)
         body = body.intersection(Box.around(*reach.centre, reach.w + margin, reach.h + margin))
