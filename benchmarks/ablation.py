@@ -2,7 +2,8 @@
 
 python benchmarks/ablation.py DATA/masks [--frames 30] [--jobs 2] [--also prior.flow=0]
 
-The view of depth is left out of the list unless the data has a right camera.
+Then without each of the larger additions. The view of texture, for grey images, is left out of the list, and that of
+depth unless the data has a right camera.
 """
 
 from common import add_data_options, config_of, parser_for, run, score_variants, show
@@ -14,13 +15,15 @@ WHOLE = "the whole tracker"
 
 
 def variants(config, is_stereo):
-    views = [name for name, weight, _ in config.views.entries() if weight and (is_stereo or name != "depth")]
+    unused = {"texture"} if is_stereo else {"texture", "depth"}
+    views = [name for name, weight, _ in config.views.entries() if weight and name not in unused]
     return {
         WHOLE: {},
         "no spatial term": {"crf.spatial": 0.0},
         "no temporal term": {"crf.temporal": 0.0},
         **{f"no {name} view": {f"views.{name}": 0.0} for name in views},
         "no incremental update": {"learner.incremental": False},
+        **{f"no {cue} cue": {f"prior.{cue}": 0.0, f"pixels.{cue}": 0.0} for cue in ("keyframe", "backdrop", "motion")},
     }
 
 

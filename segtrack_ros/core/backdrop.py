@@ -30,7 +30,7 @@ class Backdrop:
         noise = _noise(errors, self.memory)
         # Edges are the first to show a small misalignment.
         ratios = (errors + np.float32(1)) / (np.float32(0.06) * picture.contrast + np.float32(1.5 * noise + 1))
-        self.logits = _trusted(np.log(ratios, out=ratios), self.memory, 4 / (2 + noise))
+        self.logits = _trusted(np.log(ratios, out=ratios), self.memory, reliability=4 / (2 + noise))
 
 
 @kernel

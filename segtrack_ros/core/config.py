@@ -169,6 +169,7 @@ _PAPER = {
     "learner.candidates": 150,
     "learner.forget": "cook",
     "views.colour": 1.0,
+    "views.texture": 1.0,
     "views.depth": 1.0,
     "views.flow": 0.3,
     "views.position": 0.3,
@@ -178,7 +179,6 @@ _PAPER = {
     "prior.flow": 0.2,
     "prior.box": 0.2,
     "crf.contrast": 0.0,
-    "crf.spatial": 0.3,
     "crf.temporal": 0.5,
     "pixels.refine": False,
 }

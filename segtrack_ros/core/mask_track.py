@@ -23,10 +23,11 @@ from segtrack_ros.core.workers import Workers
 POOR_SCORE, DOUBTFUL_SCORE, GOOD_SCORE = 0.3, 0.5, 0.8
 # The mask's area over the usual one.
 HIDDEN, PARTLY_HIDDEN, WHOLE = 0.1, 0.5, 0.85
-# Log-odds that a continued mask needs: it has the benefit of the doubt, less so where a change is likely anyway.
+PARTLY_HIDDEN_IN_A_BOX = 0.35  # the area of a mask that was guessed varies more
+# Log-odds that a continued mask needs: it has the benefit of the doubt, less so where its end is likely anyway.
 BELIEVED, BELIEVED_AT_A_CHANGE = -3.0, -0.5
-FLOW_SAY = 0.4  # against the filter's
-POOR_TEXTURE = 0.4
+FLOW_SAY = 0.4  # in placing the object, against the filter's
+POOR_TEXTURE = 0.4  # the mask's agreement with the last frame, below which the flow has failed
 # Nothing is learned from a mask that the network likes this much less than usual, in log-odds.
 UNFAMILIAR, OPINION_RATE = 0.5, 0.05
 CUT = 0.25  # the surround's agreement with the last frame, below which the scene has changed
@@ -46,6 +47,7 @@ class MaskTrack:
         network: Network | None,
     ) -> None:
         self.config, self._workers, self._is_framed = config, workers, framing is not None
+        self._in_view = PARTLY_HIDDEN_IN_A_BOX if framing else PARTLY_HIDDEN
         body = Box.of_mask(mask)
         assert body is not None
         self._placement = Placement(framing or body, body, frame.size, self._is_framed)
@@ -87,7 +89,7 @@ class MaskTrack:
         evidence, box, anchor = look.evidence, look.seen.box, look.expectation.anchor
         is_leaving = placement.is_leaving(placement.anchor.toward(placement.predicted(elapsed), 0.5))
         is_cut = evidence.scene < CUT
-        needed = BELIEVED_AT_A_CHANGE if is_cut or is_leaving or evidence.area < PARTLY_HIDDEN else BELIEVED
+        needed = BELIEVED_AT_A_CHANGE if is_cut or is_leaving or evidence.area < self._in_view else BELIEVED
         if box is not None and evidence.area > HIDDEN and evidence.for_following > needed:
             placement.update(anchor, box, self._appearance.segmenter.shape.box(anchor), self._pull(evidence), elapsed)
             self._accept(frame, look, evidence.for_following, elapsed)
@@ -107,7 +109,7 @@ class MaskTrack:
         start = Box.around(*placement.anchor.toward(predicted, 0.5).centre, predicted.w, predicted.h)
         with self._workers.stage("locate"):
             match = self._appearance.filter.locate(frame.left, start)
-        is_hiding = self._visibility < PARTLY_HIDDEN and match.score < DOUBTFUL_SCORE
+        is_hiding = self._visibility < self._in_view and match.score < DOUBTFUL_SCORE
         if is_hiding or (placement.is_leaving(predicted) and match.box.overlap(predicted) < 0.5):
             return Match(predicted, match.score)
         if range:  # an object keeps its size in metres
@@ -168,7 +170,7 @@ class MaskTrack:
         placement, evidence, seen = self._placement, look.evidence, look.seen
         is_familiar = evidence.network > self._usual_opinion - UNFAMILIAR
         self._usual_opinion += OPINION_RATE * (evidence.network - self._usual_opinion)
-        is_trusted = evidence.visibility > PARTLY_HIDDEN and evidence.for_following > 0 and is_familiar
+        is_trusted = evidence.visibility > self._in_view and evidence.for_following > 0 and is_familiar
         is_placed = evidence.filter > 0.4 or not self._is_framed
         is_box_trusted = (is_trusted and is_placed) or evidence.filter > GOOD_SCORE
         confidence = sigmoid(log_odds / 4 - 0.25)  # tempered: the signs are not independent

@@ -19,7 +19,8 @@ from segtrack_ros.core.window import Window
 
 OVERVIEW_SIDE = 128
 TRAIL = 30
-CONVINCING_SCORE = 0.7
+FIRST_TURNS = 2
+PLAUSIBLE_SCORE, CONVINCING_SCORE = 0.5, 0.7
 # Log-odds that are added to a candidate's evidence.
 NEARBY_BONUS = 3.0
 LEAP_PENALTY, FREE_LEAP = 6.0, 2.5  # for each of its own sides from the expected place, beyond these
@@ -54,7 +55,10 @@ class Search:
         self._turn += 1
         filter, size = self._appearance.filter, (self._whole.anchor.w, self._whole.anchor.h)
         start = self._trail[-1] if self._trail and self._turn % 2 else Box.around(*expected.centre, *size)
-        best = _best_free([filter.locate(frame.left, start), *filter.search(frame.left, size, 2)], taken)
+        nearest = _best_free([filter.locate(frame.left, start)], taken)
+        if nearest and nearest.score > PLAUSIBLE_SCORE and self._turn <= FIRST_TURNS:
+            return nearest  # after a flash or a blur the object is where it was, whatever else looks like it
+        best = _best_free([*([nearest] if nearest else []), *filter.search(frame.left, size, 2)], taken)
         if best and (self._turn % 4 == 1 or (best.score > CONVINCING_SCORE and self._turn % 4)):
             return best
         box = _by_colour(frame, self._appearance.segmenter.palette, size, self._whole.seen.observation.picture.is_grey)

@@ -65,7 +65,7 @@ class Segmenter:
 
         `meanwhile` is other work for a free thread; it is done on return.
         """
-        config, workers, before, first = self.config, self._workers, previous.observation, self.first
+        config, workers, before = self.config, self._workers, previous.observation
         window, expected_range = Window.around(expectation.body, frame.size, config.window), expectation.range
         matched = None
         if expected_range and stereo.has_depth(frame):
@@ -74,14 +74,8 @@ class Segmenter:
             picture = Picture(frame.left, window, before.picture.is_grey)
             feature_maps = self._network and workers.start("network", self._network, picture.bgr)
             other_work = workers.start("learn", meanwhile)
-            to_first = _window_to_window(window, expectation.anchor, first.window, first.observation.expectation.anchor)
-            recalling = workers.start(
-                "keyframe", KeyframeMatch, picture, first.observation.picture, first.logits, to_first
-            )
-            guess, hint = _window_to_window(window, expectation.anchor, previous.window, was_at), None
-            if config.flow.search:
-                guess, hint = align_layers(picture.grey, before.picture.grey, previous.mask, guess)
-            source = source_map(picture.grey, before.picture.grey, guess, config.flow, hint)
+            recalling = workers.start("keyframe", self._match_first, picture, expectation.anchor)
+            source = self._flow(picture, expectation.anchor, previous, was_at)
             motions = affine_motions(source, previous.logits)
         expectation = expectation.yielded_to(moved_box(was_at, previous.window, window, motions[1]))
         carrying = workers.start("carry", Carried, picture, before.picture, previous.logits, source)
@@ -89,9 +83,8 @@ class Segmenter:
             superpixels = track_superpixels(picture.planes, window, config.superpixels, before.superpixels, source)
         with workers.stage("motion"):
             motion = motion_logits(picture.grey, before.picture.grey, source, motions)
-            backdrop = Backdrop(
-                picture, before.picture, previous.mask, before.cues.backdrop if before.cues else None, motions[0]
-            )
+            known = before.cues.backdrop if before.cues else None
+            backdrop = Backdrop(picture, before.picture, previous.mask, known, motions[0])
         cues = Cues(carrying(), motion, backdrop, recalling())
         other_work()
         disparities = offsets = None
@@ -123,6 +116,18 @@ class Segmenter:
         self._models.learn(seen.features, seen.superpixel_logits, self.config.learner, preference)
         if self.config.learner.incremental:
             self.palette.learn(observation.picture.lab, seen.logits)
+
+    def _flow(self, picture: Picture, anchor: Box, previous: Segmentation, was_at: Box) -> Array:
+        previous_grey, settings = previous.observation.picture.grey, self.config.flow
+        guess, hint = _window_to_window(picture.window, anchor, previous.window, was_at), None
+        if settings.search:
+            guess, hint = align_layers(picture.grey, previous_grey, previous.mask, guess)
+        return source_map(picture.grey, previous_grey, guess, settings, hint)
+
+    def _match_first(self, picture: Picture, anchor: Box) -> KeyframeMatch:
+        marked = self.first.observation
+        guess = _window_to_window(picture.window, anchor, self.first.window, marked.expectation.anchor)
+        return KeyframeMatch(picture, marked.picture, self.first.logits, guess)
 
     def _marked(self, frame: Frame, mask: Array, expectation: Expectation) -> Segmentation:
         window = Window.around(expectation.body, frame.size, self.config.window)

@@ -7,6 +7,7 @@ import pytest
 from segtrack_ros import Camera, Frame, Mark, Tracker, TrackerConfig
 from segtrack_ros.evaluation.datasets import find_clips
 from segtrack_ros.evaluation.followers import Contender
+from segtrack_ros.evaluation.protocol import Protocol
 from segtrack_ros.evaluation.report import summarise
 from segtrack_ros.evaluation.runner import evaluate
 
@@ -15,6 +16,13 @@ from segtrack_ros.evaluation.runner import evaluate
 def test_masks_hold_past_a_look_alike_wall_and_an_occluder(shared_data, name):
     clips = [clip for clip in find_clips(shared_data / "masks") if clip.name == name]
     assert summarise(evaluate(clips, [Contender("default", TrackerConfig())]))["default"].mean["J"] > 0.75
+
+
+def test_the_paper_preset_stays_on_lemming(shared_data):
+    """With the fast flow, and up to the first occlusion."""
+    clips = [clip for clip in find_clips(shared_data / "boxes") if clip.name == "Lemming"]
+    paper = Contender("paper", TrackerConfig.preset("paper").updated({"flow.method": "dis"}))
+    assert summarise(evaluate(clips, [paper], Protocol(until=250)))["paper"].mean["PASCAL_tight"] > 0.9
 
 
 def test_an_unrectified_pair_gives_no_position_anywhere(shared_data):

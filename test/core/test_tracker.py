@@ -120,6 +120,22 @@ def test_a_mark_on_an_old_frame_catches_up_or_is_searched_for():
     assert overlap(run(searching, shots()[15:], [])[-1], shots()[-1]) > 0.85
 
 
+@pytest.mark.parametrize("ids", [[5], [1, 2, 3, 4, 5]])
+def test_an_object_that_goes_behind_a_pillar_does_not_leap_to_its_twin(ids):
+    scene = shots(76, 5, 0.3, (640, 480))
+    results = run(Tracker(), scene, [scene[0].marks[id - 1] for id in ids])
+    for result, shot in zip(results, scene, strict=True):
+        assert np.count_nonzero((result.labels == 5) & (shot.labels == 1)) == 0
+    assert overlap(results[-1], scene[-1], 5) > 0.8
+
+
+def test_a_box_on_an_old_frame_catches_up():
+    frames, tracker = [shot.frame for shot in shots()], Tracker()
+    tracker.step(frames[14])
+    tracker.add(Mark(box=Box.of_mask(shots()[0].labels)), frames[0], frames[1:15])
+    assert overlap(tracker.result, shots()[14]) > 0.8
+
+
 def test_objects_are_added_corrected_and_removed():
     scene, tracker = shots(8, 2), Tracker()
     run(tracker, scene[:3], [Mark(scene[0].labels == 2, id=2)])

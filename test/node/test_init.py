@@ -44,6 +44,12 @@ def test_an_old_mask_is_caught_up_to_the_present(rig, scene):
     assert rig.follows([shown(rig, 99)], shots[99:])
 
 
+def test_a_bad_mask_for_an_old_frame_is_refused_in_the_reply(rig, shots):
+    rig.play(shots[:10])
+    refused = rig.init(mask=image(shots[2].labels[:100] > 0, rig.stamp(2)))
+    assert not refused.success and "320x100" in refused.message
+
+
 def test_a_mask_for_a_frame_that_is_about_to_come_waits_for_it(rig, shots):
     rig.play(shots[:1])
     assert rig.init(mask=image(shots[3].labels > 0, rig.stamp(3))).success

@@ -1,4 +1,4 @@
-"""Mean and deviation of RGB, HSV and Lab."""
+"""Mean and deviation of RGB, HSV and Lab. Grey images have the view of texture instead."""
 
 import cv2
 import numpy as np

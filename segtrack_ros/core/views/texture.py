@@ -1,4 +1,4 @@
-"""Lightness, and how fast it changes in four directions at two scales."""
+"""For grey images: lightness, and how fast it changes in four directions at two scales."""
 
 import cv2
 import numpy as np
@@ -15,9 +15,9 @@ _COARSE = 3  # window pixels
 
 
 def features(observation: Observation) -> Array | None:
-    grey, superpixels = observation.picture.grey, observation.superpixels
     if not observation.picture.is_grey:
         return None
+    grey, superpixels = observation.picture.grey, observation.superpixels
     scales = (grey, 1), (cv2.blur(grey, (_COARSE, _COARSE)), _COARSE)
     changes = np.hstack([_mean_changes(image, step, superpixels.labels, len(superpixels)) for image, step in scales])
     return np.hstack([observation.lab_moments[:, ::3] * _LIGHTNESS_SCALES, _CHANGE_SCALE * np.log1p(changes)])
