@@ -99,12 +99,15 @@ def test_a_poor_match_gives_a_reason_and_no_position(fault, reason):
 
 
 def test_velocity_uses_the_stamps():
-    tracker = Tracker()
+    tracker, velocities = Tracker(), []
     for stamp in (0.0, 0.1, 0.2, 0.25, 0.45, 0.5, 0.6, 0.7):
         frame, mask, _ = pair(-0.2 + 0.5 * stamp, 2.4 - 0.6 * stamp, stamp)
         position = tracker.step(frame, [Mark(mask)] if stamp == 0 else []).objects[0].position
         assert (position.velocity is None) == (stamp == 0)
-    assert position.velocity == pytest.approx([0.5, 0, -0.6], abs=0.15)
+        velocities.append(position.velocity)
+    # Depth errors of under 1% move a single estimate by up to 0.2 m/s.
+    assert np.mean(velocities[2:], axis=0) == pytest.approx([0.5, 0, -0.6], abs=0.05)
+    assert np.abs(np.subtract(velocities[2:], [0.5, 0, -0.6])).max() < 0.25
 
 
 def test_depth_keeps_out_a_twin_that_passes_behind():
