@@ -98,11 +98,12 @@ class Appearance:
         self._turn = (self._turn + 1) % interval
         is_slow = elapsed > interval * FRAME_PERIOD
         if trust_mask and (self._turn == 0 or is_slow):
-            self._lessons.append(partial(self._learn_mask, sighting))
+            self._lessons.append(partial(_learn_mask, self.segmenter, sighting))
         rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
         if trust_box and (self._turn == interval // 2 or is_slow) and image[rows, columns].size:
             surround = image[rows, columns].copy()
-            self._lessons.append(partial(self._learn_box, surround, anchor.moved(-columns.start, -rows.start)))
+            within = anchor.moved(-columns.start, -rows.start)
+            self._lessons.append(partial(_learn_box, self.filter, self._templates, surround, within))
         change = sighting.seen.area_within(anchor.grown(evidence.ANCHOR_TOLERANCE)) / anchor.area - self._fill
         self._fill += change * (0.1 if change > 0 else 0.02)  # slowly down, so that an occlusion shows
 
@@ -111,10 +112,13 @@ class Appearance:
         while self._lessons:
             self._lessons.pop()()
 
-    def _learn_mask(self, sighting: Sighting) -> None:
-        self.segmenter.learn(sighting.seen)
-        self.segmenter.shape.learn(sighting.seen, sighting.anchor)
 
-    def _learn_box(self, image: Array, anchor: Box) -> None:
-        self.filter.learn(image, anchor)
-        self._templates.learn(image, anchor)
+# Not methods: a waiting lesson would then refer to its owner, and a removed object's memory wait for the collector.
+def _learn_mask(segmenter: Segmenter, sighting: Sighting) -> None:
+    segmenter.learn(sighting.seen)
+    segmenter.shape.learn(sighting.seen, sighting.anchor)
+
+
+def _learn_box(filter: CorrelationFilter, templates: TemplateModel, image: Array, anchor: Box) -> None:
+    filter.learn(image, anchor)
+    templates.learn(image, anchor)

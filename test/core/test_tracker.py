@@ -1,5 +1,7 @@
 """The tracker as users see it, on the built-in scene."""
 
+import gc
+import weakref
 from dataclasses import replace
 from functools import cache
 
@@ -134,6 +136,18 @@ def test_a_box_on_an_old_frame_catches_up():
     tracker.step(frames[14])
     tracker.add(Mark(box=Box.of_mask(shots()[0].labels)), frames[0], frames[1:15])
     assert overlap(tracker.result, shots()[14]) > 0.8
+
+
+def test_a_removed_object_is_freed_without_the_collector():
+    tracker = Tracker(TrackerConfig(threads=1))
+    run(tracker, shots()[:4])
+    models = weakref.ref(tracker._tracks[1]._appearance.segmenter)
+    gc.disable()
+    try:
+        tracker.remove(1)
+        assert models() is None
+    finally:
+        gc.enable()
 
 
 def test_objects_are_added_corrected_and_removed():
