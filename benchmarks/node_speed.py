@@ -153,6 +153,24 @@ def init(seconds):
             print(f"  {name}: {spread(milliseconds)}")
 
 
+def catch_up(seconds):
+    print("One object at 640x480 and 30 Hz, while a second is added from a mask 3 s old")
+    with session(VGA) as run:
+        run.track()
+        counts, times, delays = {}, [], []
+        run.client.listen("objects", lambda message: counts.setdefault(len(message.objects), time.monotonic()))
+        for _ in range(max(round(seconds / 4), 2)):
+            old_stamp, old_truth = run.play(30, 0.2)[-1], run.camera.truth[run.index]
+            run.play(30, 3)
+            reply, answered = run.client.init(mask=image(old_truth, old_stamp)), time.monotonic()
+            counts.clear()
+            times += list(run.latencies(run.play(30, 2)))
+            delays.append(1000 * (counts[2] - answered))
+            assert run.client.remove(reply.id).success
+        print(f"  processed {len(times) / (60 * len(delays)):.1%}; pair sent to mask received: {spread(times)}")
+        print(f"  from the answer until the second is published: {spread(delays)}")
+
+
 def overload(seconds):
     with session(VGA) as run:
         run.track()
@@ -197,7 +215,7 @@ def start(_seconds):
 
 
 def main():
-    cases = {case.__name__: case for case in (latency, idle, init, overload, fallback, start)}
+    cases = {case.__name__: case for case in (latency, idle, init, catch_up, overload, fallback, start)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(cases)} (default: all)")
     parser.add_argument("--seconds", type=float, default=20, help="of each measurement (default: 20)")

@@ -1,10 +1,8 @@
 """The tracker: frames and marks in, masks and positions out."""
 
 import time
-from collections.abc import Iterable, Sequence
-from copy import deepcopy
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -13,22 +11,18 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.core.estimate import Track, share_out
+from segtrack_ros.core.estimate import share_out
 from segtrack_ros.core.first_mask import first_mask
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.limits import MAX_OBJECT_ID, MAX_OBJECTS
 from segtrack_ros.core.mark import Mark
-from segtrack_ros.core.mask_track import MaskTrack
 from segtrack_ros.core.observation import Network
-from segtrack_ros.core.plain_track import PlainTrack
 from segtrack_ros.core.rehearsal import rehearsal
 from segtrack_ros.core.result import State, TrackResult
-from segtrack_ros.core.stereo import has_depth
-from segtrack_ros.core.template_track import TemplateTrack
+from segtrack_ros.core.target import Target
 from segtrack_ros.core.workers import Workers
 
 DEFAULT_PERIOD = 1 / 30
-MIN_WINDOW_SHARE = 0.3
 
 
 class Tracker:
@@ -46,8 +40,7 @@ class Tracker:
         cv2.setNumThreads(1)
         threadpool_limits(1)
         self._workers = Workers(self._config.threads)
-        self._tracks: dict[int, Track] = {}
-        self._drafts: dict[int, tuple[Frame, Mark]] = {}  # boxes and strokes that wait for a second frame
+        self._targets: dict[int, Target] = {}
         self._frame: Frame | None = None
         self.result: TrackResult | None = None
 
@@ -65,7 +58,7 @@ class Tracker:
 
     @property
     def ids(self) -> tuple[int, ...]:
-        return tuple(sorted(self._tracks))
+        return tuple(sorted(self._targets))
 
     @property
     def stage_ms(self) -> dict[str, float]:
@@ -82,46 +75,61 @@ class Tracker:
             frame = Frame(frame, stamp=self._frame.stamp + DEFAULT_PERIOD if self._frame else 0.0)
         self._workers.stage_ms = {}
         marked = self._with_ids(list(marks), frame)
-        extents = {id: self._extents_beside(id) for id in self._tracks if id not in marked}
-        self._workers.map(lambda id: self._advance(id, frame, extents[id]), list(extents))
+        extents = {id: self._extents_beside(id) for id in self._targets if id not in marked}
+        objects = len(self._targets)
+        self._workers.map(lambda id: self._targets[id].step(frame, extents[id], self._config, objects), list(extents))
         for id, mark in marked.items():
-            self._start(id, frame, mark)
+            self._targets[id] = self._new_target(id, frame, mark)
         self._frame = frame
         return self._publish(began)
 
-    def add(self, mark: Mark, drawn_on: Frame | None = None, since: Sequence[Frame] | None = None) -> int:
+    def add(self, mark: Mark, drawn_on: Frame | None = None, since: Iterable[Frame] | None = None) -> int:
         """Start or correct an object, and return its id. `result` then includes it.
 
         drawn_on: the frame that was marked, by default the newest.
         since: the frames after it, up to the newest, to catch up through. Without them the object is searched for.
         """
-        began = time.perf_counter()
         frame = drawn_on or self._frame
         if frame is None:
             raise InputError("there is no frame to mark yet")
         (id,) = self._with_ids([mark], frame)
-        self._start(id, frame, mark, since[0].left if since else None)
-        for later in since or ():
-            self._advance(id, later, [])
-        reached, newest = since[-1] if since else frame, self._frame
-        is_current = newest is not None and (reached.stamp, reached.size) == (newest.stamp, newest.size)
-        if not is_current or (since is None and frame is not newest):
-            self._drafts.pop(id, None)
-            self._tracks[id].lose()
-        self._republish(began)
+        for _ in self.add_gradually(replace(mark, id=id), frame, since):
+            pass
         return id
 
+    def add_gradually(self, mark: Mark, drawn_on: Frame, since: Iterable[Frame] | None) -> Iterator[None]:
+        """`add` for a mark that has an id, with a pause after each older frame, in which `step` may be called.
+
+        `since` is read as needed, so it can go on to frames that come meanwhile. Nothing changes until the end.
+        """
+        began = time.perf_counter()
+        if mark.id is None:
+            raise InputError("a mark that is added gradually needs an id")
+        self._with_ids([mark], drawn_on)
+        target, reached = None, drawn_on
+        for reached in since or ():
+            target = target or self._new_target(mark.id, drawn_on, mark, reached.left)
+            target.step(reached, [], self._config, len({*self._targets, mark.id}))
+            if not self._is_newest(reached):
+                spent = time.perf_counter() - began
+                yield
+                began = time.perf_counter() - spent
+        self._with_ids([mark], drawn_on)  # other objects may have taken the last free place
+        target = target or self._new_target(mark.id, drawn_on, mark)
+        if not self._is_newest(reached) or (since is None and drawn_on is not self._frame):
+            target.lose()
+        self._targets[mark.id] = target
+        self._republish(began)
+
     def remove(self, id: int) -> None:
-        if id not in self._tracks:
+        if id not in self._targets:
             raise InputError(f"no object has id {id}; the ids are: {', '.join(map(str, self.ids)) or 'none'}")
-        del self._tracks[id]
-        self._drafts.pop(id, None)
+        del self._targets[id]
         self._republish(time.perf_counter())
 
     def reset(self) -> None:
         """Forget every object."""
-        self._tracks.clear()
-        self._drafts.clear()
+        self._targets.clear()
         self._republish(time.perf_counter())
 
     def warm_up(self) -> None:
@@ -135,7 +143,7 @@ class Tracker:
         named = [mark.id for mark in marks if mark.id is not None]
         if len(set(named)) < len(named):
             raise InputError("two marks on one frame have the same id")
-        taken = {*self._tracks, *named}
+        taken = {*self._targets, *named}
         if len(taken) + len(marks) - len(named) > MAX_OBJECTS:
             raise InputError(f"at most {MAX_OBJECTS} objects can be tracked at once")
         for mark in marks:
@@ -143,32 +151,14 @@ class Tracker:
         free = (id for id in range(1, MAX_OBJECT_ID + 1) if id not in taken)
         return {mark.id or next(free): mark for mark in marks}
 
-    def _start(self, id: int, frame: Frame, mark: Mark, later: Array | None = None) -> None:
-        """A box or strokes are outlined best with the image that follows, which shows what moves together."""
-        self._tracks[id] = self._new_track(id, frame, mark, later)
-        self._drafts.pop(id, None)
-        if later is None and mark.mask is None and self._config.method == "combined":
-            self._drafts[id] = deepcopy((frame, mark))
+    def _new_target(self, id: int, frame: Frame, mark: Mark, later: Array | None = None) -> Target:
+        return Target(id, frame, mark, later, self._config, self._workers, self._network)
 
-    def _advance(self, id: int, frame: Frame, others: list[Box]) -> None:
-        if draft := self._drafts.get(id):
-            self._start(id, *draft, later=frame.left)
-        self._tracks[id].config = _budgeted(len(self._tracks), has_depth(frame), self._config)
-        self._tracks[id].step(frame, others)
-
-    def _new_track(self, id: int, frame: Frame, mark: Mark, later: Array | None) -> Track:
-        framing = None if mark.box is None else Box(*map(float, mark.box)).intersection(Box(0, 0, *frame.size))
-        if self._config.method == "dictionary":
-            box = framing or Box.of_mask(first_mask(frame, mark, self._config.seed))
-            assert box is not None
-            return TemplateTrack(id, frame, box, self._config)
-        mask = first_mask(frame, mark, self._config.seed, later)
-        if self._config.method == "segmentation":
-            return PlainTrack(id, frame, mask, self._config, self._workers, self._network)
-        return MaskTrack(id, frame, mask, framing, self._config, self._workers, self._network)
+    def _is_newest(self, frame: Frame) -> bool:
+        return self._frame is not None and (frame.stamp, frame.size) == (self._frame.stamp, self._frame.size)
 
     def _extents_beside(self, id: int) -> list[Box]:
-        others = (track.estimate.tracked for other_id, track in self._tracks.items() if other_id != id)
+        others = (target.estimate.tracked for other_id, target in self._targets.items() if other_id != id)
         return [other.extent for other in others if other.state is State.TRACKING]
 
     def _republish(self, began: float) -> None:
@@ -177,24 +167,11 @@ class Tracker:
 
     def _publish(self, began: float) -> TrackResult:
         assert self._frame is not None
-        estimates = [self._tracks[id].estimate for id in self.ids]
+        estimates = [self._targets[id].estimate for id in self.ids]
         labels, objects = share_out(estimates, self._frame.size)
         patches = tuple(estimate.patch for estimate in estimates if estimate.patch is not None)
         self.result = TrackResult(self._frame.stamp, labels, objects, 1e3 * (time.perf_counter() - began), patches)
         return self.result
-
-
-@lru_cache(maxsize=4)
-def _budgeted(objects: int, with_depth: bool, config: TrackerConfig) -> TrackerConfig:
-    """Smaller windows and rarer learning pay for several objects, and for stereo matching."""
-    window, learner = config.window, config.learner
-    scale = max(objects**-window.sharing, MIN_WINDOW_SHARE) ** 0.5
-    side = window.side * scale * (window.with_depth**0.5 if with_depth else 1)
-    return replace(
-        config,
-        window=replace(window, side=max(round(side), 64), zoom=max(window.zoom * scale, 0.25)),
-        learner=replace(learner, interval=min(learner.interval * (2 if objects > 2 else 1), 64)),
-    )
 
 
 def preview(frame: Frame, mark: Mark, config: TrackerConfig) -> Array:

@@ -1,6 +1,7 @@
 """Recent frames, for marks that were drawn on them."""
 
 from collections import deque
+from collections.abc import Iterator
 
 from segtrack_ros.node.capture import Capture
 from segtrack_ros.recordings.capture import SECOND
@@ -46,11 +47,18 @@ class History:
         """Of several as near, the newest."""
         return min(reversed(self.captures), key=lambda capture: abs(capture.stamp - stamp))
 
-    def after(self, stamp: int, limit: int) -> list[Capture]:
-        """The later captures, thinned evenly to at most `limit`. The newest is among them."""
-        later = [capture for capture in self.captures if capture.stamp > stamp]
-        count = min(len(later), limit)
-        return [later[(step + 1) * len(later) // count - 1] for step in range(count)]
+    def after(self, stamp: int, limit: int) -> Iterator[Capture]:
+        """The later captures, thinned evenly to at most `limit`.
+
+        The history may change meanwhile: each is fewer frames behind the newest than the last, down to none.
+        """
+        later = sum(capture.stamp > stamp for capture in self.captures)
+        count, last = min(later, limit), None
+        for step in range(1, count + 1):
+            behind = min(later - step * later // count, len(self.captures) - 1)
+            if self.captures and self.captures[-1 - behind] is not last:
+                last = self.captures[-1 - behind]
+                yield last
 
     def _shed_partner(self) -> bool:
         oldest = next((capture for capture in self.captures if capture.partner is not None), None)

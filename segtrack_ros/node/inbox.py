@@ -42,10 +42,10 @@ class Inbox:
             self._jobs.append(job)
             self._changed.notify()
 
-    def take(self) -> tuple[list[Capture], list[Job]] | None:
-        """Wait for work: all frames, or with `every_frame` the oldest, and all jobs. None once closed."""
+    def take(self, wait: bool = True) -> tuple[list[Capture], list[Job]] | None:
+        """All frames, or with `every_frame` the oldest, and all jobs. None once closed."""
         with self._changed:
-            self._changed.wait_for(lambda: self._captures or self._jobs or self._closed)
+            self._changed.wait_for(lambda: self._captures or self._jobs or self._closed or not wait)
             if self._closed and not self._jobs:
                 return None
             count = min(len(self._captures), 1) if self._every_frame else len(self._captures)

@@ -1,6 +1,7 @@
 """The tracker, and marks that may be for any frame: an old one, the newest, or one yet to come."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from segtrack_ros.core.errors import InputError
@@ -33,13 +34,14 @@ class Targets:
         self.tracker = tracker
         self.history = History()
         self.current: View | None = None  # what the tracker saw last
-        self.waiting: dict[int, Request] = {}  # by id: marks whose frame has not come, or that have yet to catch up
-        self.refusal = ""  # why the last of those was refused when it did
+        self.waiting: dict[int, Request] = {}  # by id: marks whose frame has not come
+        self.catching_up: dict[int, Iterator[None]] = {}  # by id: marks on their way from an older frame
+        self.refusal = ""  # why the last of those was refused, after the answer
         self.undecodable = 0
         self._decode, self._report = decode, report
 
     def __bool__(self) -> bool:
-        return bool(self.waiting or self.tracker.ids)
+        return bool(self.waiting or self.catching_up or self.tracker.ids)
 
     def advance(self) -> bool:
         """Step to the newest usable frame of the history. False if the tracker is there already."""
@@ -51,15 +53,15 @@ class Targets:
                 if self.current is None:
                     self._aim_at_first_frame()
                 self.current = view
-                self.apply_due()
+                self._apply_due(view)
                 return True
         return False
 
     def add(self, request: Request, newest_stamp: int) -> tuple[int, str]:
         """The object's id and what was done. `newest_stamp` is of the newest frame received, stepped or not."""
-        object_id = request.mark.id or self._free_id()
+        object_id = request.mark.id or min(set(range(1, MAX_OBJECT_ID + 1)) - self._ids)
         request = replace(request, mark=replace(request.mark, id=object_id))
-        if len({object_id, *self.waiting, *self.tracker.ids}) > MAX_OBJECTS:
+        if len({object_id, *self._ids}) > MAX_OBJECTS:
             raise InputError(f"{MAX_OBJECTS} objects are the most that can be tracked; remove one first")
         if self.current is None:
             request.mark.check(*self._size_without_frames(request))
@@ -68,40 +70,59 @@ class Targets:
         elif self.current.capture.stamp + _SAME_FRAME < request.stamp <= newest_stamp + _AHEAD_OF_INPUT:
             request.mark.check(*self.current.frame.size)
             outcome = f"will be tracked when the frame of {stamp_text(request.stamp)} is reached"
+            self.catching_up.pop(object_id, None)
             self.waiting[object_id] = request
         else:
             outcome = self._accept(object_id, request, self.current)
         self.refusal = ""
         return object_id, f"object {object_id} {outcome}"
 
-    @property
-    def due(self) -> dict[int, Request]:
-        """The waiting marks whose frame has come."""
-        newest = self.current.capture.stamp + _SAME_FRAME if self.current else -1
-        return {object_id: request for object_id, request in self.waiting.items() if request.stamp <= newest}
-
-    def apply_due(self) -> None:
-        for object_id, request in self.due.items():
-            assert self.current is not None
-            try:
-                self._apply(request, self.current)
-            except InputError as error:
-                self.refusal = f"The mark for object {object_id} was refused when its frame came: {error}"
-                self._report(self.refusal)
-            finally:
-                del self.waiting[object_id]  # only now, so that the diagnostics never see no target
+    def catch_up(self) -> bool:
+        """Take the longest-waiting mark on an older frame one frame further. True if that was its last."""
+        object_id, steps = next(iter(self.catching_up.items()))
+        is_done = True
+        try:
+            with self._refusing(object_id):
+                is_done = next(steps, True) is True
+        finally:
+            if is_done:
+                del self.catching_up[object_id]
+        return is_done
 
     def remove(self, object_id: int) -> None:
-        if self.waiting.pop(object_id, None) is None or object_id in self.tracker.ids:
+        if not self._withdraw(object_id) or object_id in self.tracker.ids:
             self.tracker.remove(object_id)
 
     def reset(self) -> None:
         self.waiting.clear()
+        self.catching_up.clear()
         self.refusal = ""
         self.tracker.reset()
 
-    def _free_id(self) -> int:
-        return min(set(range(1, MAX_OBJECT_ID + 1)) - {*self.waiting, *self.tracker.ids})
+    @property
+    def _ids(self) -> set[int]:
+        return {*self.waiting, *self.catching_up, *self.tracker.ids}
+
+    def _withdraw(self, object_id: int) -> bool:
+        """Drop the object's mark that is not applied yet. False if it has none."""
+        return bool(self.waiting.pop(object_id, None) or self.catching_up.pop(object_id, None))
+
+    def _apply_due(self, current: View) -> None:
+        for object_id, request in list(self.waiting.items()):
+            if request.stamp <= current.capture.stamp + _SAME_FRAME:
+                try:
+                    with self._refusing(object_id):
+                        list(self._steps(request, self._view(self._capture_of(request, current.capture))))
+                finally:
+                    del self.waiting[object_id]  # only now, so that the diagnostics never see no target
+
+    @contextmanager
+    def _refusing(self, object_id: int) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.refusal = f"The mark for object {object_id} was refused when its frame came: {error}"
+            self._report(self.refusal)
 
     def _size_without_frames(self, request: Request) -> tuple[int, int]:
         if request.picture is not None:
@@ -112,7 +133,7 @@ class Targets:
 
     def _usable(self, capture: Capture) -> View | None:
         try:
-            return self._decode(capture)
+            return self._view(capture)
         except InputError as error:
             self.history.discard(capture)
             self.undecodable += 1
@@ -127,34 +148,32 @@ class Targets:
                 self.waiting[object_id] = replace(request, stamp=0 if request.picture else first)
 
     def _accept(self, object_id: int, request: Request, current: View) -> str:
-        """A mark on an older frame is only checked, and left `due`: catching up would keep the caller waiting."""
-        capture = self._frame_of(request, current.capture)
+        """A mark on an older frame is only checked: catching up would hold up the caller and the other objects."""
+        drawn_on = self._view(self._capture_of(request, current.capture))
+        capture, steps = drawn_on.capture, self._steps(request, drawn_on)
         if capture is not current.capture and capture is not request.picture:
-            drawn_on = self._decode(capture)
-            drawn_on.rectified(request.mark).check(*drawn_on.frame.size)
-            self.waiting[object_id] = request
+            self._withdraw(object_id)
+            self.catching_up[object_id] = steps
             age = (current.capture.stamp - capture.stamp) / SECOND
             return f"is tracked from the frame of {stamp_text(capture.stamp)}, and is catching up {age:.2f} s"
-        self._apply(request, current)
-        self.waiting.pop(object_id, None)
+        list(steps)
+        self._withdraw(object_id)
         if capture is current.capture:
             return f"is tracked from the newest frame, of {stamp_text(capture.stamp)}"
         return "was learned on the image that was sent, and is being searched for"
 
-    def _apply(self, request: Request, current: View) -> None:
-        capture = self._frame_of(request, current.capture)
-        drawn_on = current if capture is current.capture else self._decode(capture)
+    def _steps(self, request: Request, drawn_on: View) -> Iterator[None]:
+        """Check the mark now. Going through the result applies it."""
         mark = drawn_on.rectified(request.mark)
-        if drawn_on is current:
-            self.tracker.add(mark)
-        elif capture is request.picture:
-            self.tracker.add(mark, drawn_on=drawn_on.frame)
-        else:
-            later = self.history.after(capture.stamp, _CATCH_UP_FRAMES)[:-1]
-            since = [view.frame for view in map(self._usable, later) if view is not None]
-            self.tracker.add(mark, drawn_on=drawn_on.frame, since=[*since, current.frame])
+        mark.check(*drawn_on.frame.size)
+        later = map(self._usable, self.history.after(drawn_on.capture.stamp, _CATCH_UP_FRAMES))
+        since = None if drawn_on.capture is request.picture else (view.frame for view in later if view is not None)
+        return self.tracker.add_gradually(mark, drawn_on.frame, since)
 
-    def _frame_of(self, request: Request, newest: Capture) -> Capture:
+    def _view(self, capture: Capture) -> View:
+        return self.current if self.current and self.current.capture is capture else self._decode(capture)
+
+    def _capture_of(self, request: Request, newest: Capture) -> Capture:
         if request.stamp == 0:
             return request.picture or newest
         held = self.history.captures or [newest]

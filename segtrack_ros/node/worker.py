@@ -53,7 +53,7 @@ class Worker:
             try:
                 self._advance()
                 outcome = change(self.targets)
-                if not self.targets.due:
+                if not self.targets.catching_up:
                     self._publish()
                 future.set_result(outcome)
             except Exception as error:
@@ -67,16 +67,22 @@ class Worker:
         self._thread.join()
 
     def _run(self) -> None:
-        while (work := self.inbox.take()) is not None:
+        while (work := self.inbox.take(wait=not self.targets.catching_up)) is not None:
             captures, jobs = work
             with self._reporting("a frame"):
                 self._receive(captures)
             for job in jobs:
                 job()
-                if self.targets.due:
-                    with self._reporting("a mark"):
-                        self.targets.apply_due()
-                        self._publish()
+            with self._reporting("a mark"):
+                self._catch_up()
+
+    def _catch_up(self) -> None:
+        """One older frame, between the new ones. With `every_frame` all, so that no result depends on timing."""
+        while self.targets.catching_up:
+            if self.targets.catch_up():
+                self._publish()
+            if not self._parameters.settings.every_frame:
+                return
 
     @contextmanager
     def _reporting(self, what: str) -> Iterator[None]:

@@ -122,6 +122,26 @@ def test_a_mark_on_an_old_frame_catches_up_or_is_searched_for():
     assert overlap(run(searching, shots()[15:], [])[-1], shots()[-1]) > 0.85
 
 
+def test_other_objects_go_on_while_a_mark_is_added_gradually():
+    scene, tracker = shots(30, 2), Tracker()
+    run(tracker, scene[:15], scene[0].marks[:1])
+    steps = tracker.add_gradually(scene[0].marks[1], scene[0].frame, (shot.frame for shot in scene[1:20]))
+    for shot in scene[15:20]:
+        next(steps)
+        assert [tracked.id for tracked in tracker.step(shot.frame).objects] == [1]
+    list(steps)
+    assert overlap(tracker.result, scene[19], 1) > 0.8 and overlap(tracker.result, scene[19], 2) > 0.8
+
+
+def test_a_gradual_mark_needs_an_id_and_changes_nothing_when_given_up():
+    frames, tracker = [shot.frame for shot in shots()], Tracker()
+    tracker.step(frames[5])
+    with pytest.raises(InputError, match="needs an id"):
+        next(tracker.add_gradually(Mark(mask=shots()[0].labels), frames[0], frames[1:6]))
+    next(tracker.add_gradually(Mark(mask=shots()[0].labels, id=1), frames[0], frames[1:6]))
+    assert tracker.step(frames[6]).objects == ()
+
+
 @pytest.mark.parametrize("ids", [[5], [1, 2, 3, 4, 5]])
 def test_an_object_that_goes_behind_a_pillar_does_not_leap_to_its_twin(ids):
     scene = shots(76, 5, 0.3, (640, 480))
@@ -141,7 +161,7 @@ def test_a_box_on_an_old_frame_catches_up():
 def test_a_removed_object_is_freed_without_the_collector():
     tracker = Tracker(TrackerConfig(threads=1))
     run(tracker, shots()[:4])
-    models = weakref.ref(tracker._tracks[1]._appearance.segmenter)
+    models = weakref.ref(tracker._targets[1]._track._appearance.segmenter)
     gc.disable()
     try:
         tracker.remove(1)

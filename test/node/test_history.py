@@ -60,7 +60,27 @@ def test_later_frames_are_thinned_evenly_up_to_the_newest():
         history.append(capture(stamp), 5.0, MEGABYTE)
     assert [one.stamp for one in history.after(0, limit=4)] == [3, 6, 9, 12]
     assert [one.stamp for one in history.after(10, limit=4)] == [11, 12]
-    assert history.after(12, limit=4) == []
+    assert not list(history.after(12, limit=4))
+
+
+def test_later_frames_reach_the_newest_while_more_come():
+    history, taken = History(), []
+    for stamp in range(13):
+        history.append(capture(stamp), 5.0, MEGABYTE)
+    for one in history.after(0, limit=4):
+        taken.append(one.stamp)
+        history.append(capture(history.captures[-1].stamp + 1), 5.0, MEGABYTE)
+    assert taken == [3, 7, 11, 15]
+
+
+def test_later_frames_end_on_the_newest_after_a_jump_back():
+    history = History()
+    for stamp in range(5, 13):
+        history.append(capture(stamp), 5.0, MEGABYTE)
+    later = history.after(5, limit=7)
+    assert next(later).stamp == 6
+    history.append(capture(1), 5.0, MEGABYTE)
+    assert [one.stamp for one in later] == [1]
 
 
 def test_a_job_does_not_wait_behind_a_backlog():
