@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 
+import cv2
 import numpy as np
 
 from segtrack_ros.core import evidence
@@ -21,6 +22,8 @@ from segtrack_ros.core.segmenter import Segmenter
 from segtrack_ros.core.workers import Workers
 
 CONTEXT = 4.5  # anchor sides that the filter and the templates learn from
+LEARNED_SIDE = 64  # pixels across the anchor, more than either of them samples
+COPIED_AREA = 1280 * 720  # a larger context is shrunk, which is quicker than copying it
 FRAME_PERIOD = 0.03  # seconds that a frame of `learner.interval` stands for
 
 
@@ -99,11 +102,8 @@ class Appearance:
         is_slow = elapsed > interval * FRAME_PERIOD
         if trust_mask and (self._turn == 0 or is_slow):
             self._lessons.append(partial(_learn_mask, self.segmenter, sighting))
-        rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
-        if trust_box and (self._turn == interval // 2 or is_slow) and image[rows, columns].size:
-            surround = image[rows, columns].copy()
-            within = anchor.moved(-columns.start, -rows.start)
-            self._lessons.append(partial(_learn_box, self.filter, self._templates, surround, within))
+        if trust_box and (self._turn == interval // 2 or is_slow) and (surround := _surround(image, anchor)):
+            self._lessons.append(partial(_learn_box, self.filter, self._templates, *surround))
         change = sighting.seen.area_within(anchor.grown(evidence.ANCHOR_TOLERANCE)) / anchor.area - self._fill
         self._fill += change * (0.1 if change > 0 else 0.02)  # slowly down, so that an occlusion shows
 
@@ -111,6 +111,18 @@ class Appearance:
         """Learn what was put aside."""
         while self._lessons:
             self._lessons.pop()()
+
+
+def _surround(image: Array, anchor: Box) -> tuple[Array, Box] | None:
+    """A copy of what lies around the anchor, since the caller may reuse the image; and the anchor within that."""
+    rows, columns = Box.around(*anchor.centre, *[CONTEXT * max(anchor.w, anchor.h)] * 2).slices()
+    part, within = image[rows, columns], anchor.moved(-columns.start, -rows.start)
+    height, width = part.shape[:2]
+    shrink = int(min(anchor.w, anchor.h, width, height) // LEARNED_SIDE)
+    if shrink < 3 or width * height <= COPIED_AREA:
+        return (part.copy(), within) if part.size else None
+    size = width // shrink, height // shrink
+    return cv2.resize(part, size), within.mapped(Box(0, 0, width, height), Box(0, 0, *size))
 
 
 # Not methods: a waiting lesson would then refer to its owner, and a removed object's memory wait for the collector.
