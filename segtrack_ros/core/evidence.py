@@ -71,10 +71,10 @@ def gather(
 
 
 def _network_opinion(seen: Segmentation) -> float:
-    on_mask = seen.observation.superpixels.at_centres(seen.mask)
-    if "network" not in seen.view_logits or not on_mask.any():
+    if "network" not in seen.view_logits:
         return 0.0
-    return float(seen.view_logits["network"][on_mask].mean()) - NEUTRAL_OPINION
+    on_mask = seen.view_logits["network"][seen.observation.superpixels.at_centres(seen.mask)]
+    return float(on_mask.mean()) - NEUTRAL_OPINION if on_mask.size else 0.0
 
 
 @kernel

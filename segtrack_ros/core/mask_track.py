@@ -8,7 +8,6 @@ from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.correlation.filter import Match
 from segtrack_ros.core.estimate import patch_of
-from segtrack_ros.core.evidence import Evidence
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.ivm import sigmoid
 from segtrack_ros.core.observation import Expectation, Network
@@ -17,19 +16,10 @@ from segtrack_ros.core.ranging import Range
 from segtrack_ros.core.recovery import Search
 from segtrack_ros.core.reporter import Reporter
 from segtrack_ros.core.result import State
+from segtrack_ros.core.trust import DOUBTFUL_SCORE, POOR_SCORE, WHOLE, Trust
 from segtrack_ros.core.workers import Workers
 
-# The correlation filter's scores.
-POOR_SCORE, DOUBTFUL_SCORE, GOOD_SCORE = 0.3, 0.5, 0.8
-# The mask's area over the usual one.
-HIDDEN, PARTLY_HIDDEN, WHOLE = 0.1, 0.5, 0.85
-PARTLY_HIDDEN_IN_A_BOX = 0.35  # the area of a mask that was guessed varies more
-# Log-odds that a continued mask needs: it has the benefit of the doubt, less so where its end is likely anyway.
-BELIEVED, BELIEVED_AT_A_CHANGE = -3.0, -0.5
-FLOW_SAY = 0.4  # in placing the object, against the filter's
 POOR_TEXTURE = 0.4  # the mask's agreement with the last frame, below which the flow has failed
-# Nothing is learned from a mask that the network likes this much less than usual, in log-odds.
-UNFAMILIAR, OPINION_RATE = 0.5, 0.05
 CUT = 0.25  # the surround's agreement with the last frame, below which the scene has changed
 
 
@@ -47,7 +37,7 @@ class MaskTrack:
         network: Network | None,
     ) -> None:
         self.config, self._workers, self._is_framed = config, workers, framing is not None
-        self._in_view = PARTLY_HIDDEN_IN_A_BOX if framing else PARTLY_HIDDEN
+        self._trust = Trust(self._is_framed)
         body = Box.of_mask(mask)
         assert body is not None
         self._placement = Placement(framing or body, body, frame.size, self._is_framed)
@@ -60,7 +50,6 @@ class MaskTrack:
         self.estimate = self._reporter.visible(frame, seen, patch_of(mask), framing or body, 1.0, 0.0)
         self._first = self._whole = self._last = Sighting(seen, first.anchor, first.body, self._reporter.range)
         self._stamp = self._seen_at = frame.stamp
-        self._visibility, self._usual_opinion = 1.0, 0.0
         self._search: Search | None = None
 
     def step(self, frame: Frame, others: list[Box]) -> None:
@@ -79,27 +68,14 @@ class MaskTrack:
         self._vanish(State.LOST)
 
     def _follow(self, frame: Frame, elapsed: float, others: list[Box]) -> None:
-        """Place, segment, judge, and learn. `Appearance.look` and `note` are the paper's prediction and update."""
-        placement = self._placement
+        """Roscher et al.'s figure 1, with a step that places the window before it and a judgement in its middle."""
         expected_range = self._reporter.range and self._reporter.range.after(elapsed)
         match = self._locate(frame, elapsed, expected_range)
         if match.score < DOUBTFUL_SCORE and self._finds_better(frame, others):
             return
-        look = self._segment(frame, match, expected_range)
-        evidence, box, anchor = look.evidence, look.seen.box, look.expectation.anchor
-        is_leaving = placement.is_leaving(placement.anchor.toward(placement.predicted(elapsed), 0.5))
-        is_cut = evidence.scene < CUT
-        needed = BELIEVED_AT_A_CHANGE if is_cut or is_leaving or evidence.area < self._in_view else BELIEVED
-        if box is not None and evidence.area > HIDDEN and evidence.for_following > needed:
-            placement.update(anchor, box, self._appearance.segmenter.shape.box(anchor), self._pull(evidence), elapsed)
-            self._accept(frame, look, evidence.for_following, elapsed)
-        elif is_leaving:
-            self._vanish(State.LOST, left_at=frame.stamp)
-        elif is_cut:
-            self.lose()
-        else:
-            placement.coast(elapsed)
-            self._vanish(State.OCCLUDED)
+        look = self._predict(frame, match, expected_range)
+        if self._judge(frame, look, elapsed):
+            self._update(frame, look, look.evidence.for_following, elapsed)
 
     def _locate(self, frame: Frame, elapsed: float, expected_range: Range | None) -> Match:
         """The filter's match; or the prediction, where that is poor or would hold back a vanishing object."""
@@ -109,42 +85,55 @@ class MaskTrack:
         start = Box.around(*placement.anchor.toward(predicted, 0.5).centre, predicted.w, predicted.h)
         with self._workers.stage("locate"):
             match = self._appearance.filter.locate(frame.left, start)
-        is_hiding = self._visibility < self._in_view and match.score < DOUBTFUL_SCORE
-        if is_hiding or (placement.is_leaving(predicted) and match.box.overlap(predicted) < 0.5):
+        if self._trust.is_hiding(match.score) or (
+            placement.is_leaving(predicted) and match.box.overlap(predicted) < 0.5
+        ):
             return Match(predicted, match.score)
         if range:  # an object keeps its size in metres
             match = Match(match.box.toward(Box.around(*match.box.centre, predicted.w, predicted.h), 0.6), match.score)
         return match if match.score > POOR_SCORE else Match(start, match.score)
 
-    def _segment(self, frame: Frame, match: Match, expected_range: Range | None) -> Look:
-        """Where the filter has jumped and the flow does not bear that out, the last place is tried as well."""
+    def _predict(self, frame: Frame, match: Match, expected_range: Range | None) -> Look:
+        """Segment with the last frame's models. Where the flow belies a jump of the filter, try the last place too."""
         stayed = Match(self._placement.anchor, match.score)
-        # The flow has a say in placing an object that was marked with a mask, while most of that is in view.
-        give = 0.0 if self._is_framed else FLOW_SAY * _unit((self._visibility - 0.4) / 0.3)
+        give = self._trust.flow_say
         looks = [self._appearance.look(frame, match, self._last, expected_range, give)]
         if looks[0].evidence.texture < POOR_TEXTURE and match.box.overlap(stayed.box) < 0.7:
             looks.append(self._appearance.look(frame, stayed, self._last, expected_range, give))
         return max(looks, key=lambda look: look.evidence.for_following)
+
+    def _judge(self, frame: Frame, look: Look, elapsed: float) -> bool:
+        """If the mask is the object, move there. If not, it has left the image, is lost, or is hidden nearby."""
+        placement, evidence, box, anchor = self._placement, look.evidence, look.seen.box, look.expectation.anchor
+        is_leaving = placement.is_leaving(placement.anchor.toward(placement.predicted(elapsed), 0.5))
+        is_cut = evidence.scene < CUT
+        if box is not None and self._trust.believes(evidence, is_cut or is_leaving):
+            pull = self._trust.pull(evidence, self._reporter.range is not None)
+            placement.update(anchor, box, self._appearance.segmenter.shape.box(anchor), pull, elapsed)
+            return True
+        if is_leaving or is_cut:
+            self._vanish(State.LOST, left_at=frame.stamp if is_leaving else None)
+        else:
+            placement.coast(elapsed)
+            self._vanish(State.OCCLUDED)
+        return False
+
+    def _update(self, frame: Frame, look: Look, log_odds: float, elapsed: float) -> None:
+        """Report the mask, and have the models learn what is trusted."""
+        placement, evidence, seen = self._placement, look.evidence, look.seen
+        confidence = sigmoid(log_odds / 4 - 0.25)  # tempered: the signs are not independent
+        with self._workers.stage("report"):
+            self.estimate = self._reporter.visible(frame, seen, seen.patch(), self._extent, confidence, elapsed)
+        self._last, self._seen_at = Sighting(seen, placement.anchor, placement.body, self._reporter.range), frame.stamp
+        self._appearance.note(frame.left, self._last, elapsed, *self._trust.accept(evidence))
+        if evidence.visibility > WHOLE and evidence.filter > DOUBTFUL_SCORE:
+            self._whole = self._last
 
     def _finds_better(self, frame: Frame, others: list[Box]) -> bool:
         search = Search(self._appearance, self._whole, self._first, None)
         with self._workers.stage("search"):
             match = search.convincing_candidate(frame, others)
         return match is not None and self._takes_up(frame, *search.judge(frame, match, self._placement.anchor))
-
-    def _pull(self, evidence: Evidence) -> float:
-        """How far the mask corrects the anchor: where it has moved out of it, and where the filter is unsure.
-
-        A marked mask is the better guide to the object; a marked box is better than the mask that was guessed for it.
-        """
-        displacement = min(1 - evidence.visibility, evidence.strayed)
-        if self._is_framed:
-            return _unit(1.5 * (displacement - 0.35))
-        doubt = max(GOOD_SCORE - evidence.filter, 0.02) * _unit((evidence.visibility - PARTLY_HIDDEN) / 0.3)
-        # The filter sees no depth, and can slide onto a look-alike that the mask knows to be farther.
-        is_sure = self._reporter.range is not None and WHOLE < evidence.area < 1 / WHOLE
-        by_depth = _unit(4 * (evidence.strayed - 0.02)) if is_sure else 0.0
-        return _unit(_unit(1.5 * (displacement - 0.1)) + doubt + by_depth)
 
     def _recover(self, search: Search, frame: Frame, elapsed: float, others: list[Box]) -> None:
         recovery, placement = self.config.recovery, self._placement
@@ -163,24 +152,8 @@ class MaskTrack:
             return False
         self._search, self._reporter.range = None, look.expectation.range
         self._placement.jump(look.expectation.anchor, look.expectation.body)
-        self._accept(frame, look, log_odds, 0.0)
+        self._update(frame, look, log_odds, 0.0)
         return True
-
-    def _accept(self, frame: Frame, look: Look, log_odds: float, elapsed: float) -> None:
-        placement, evidence, seen = self._placement, look.evidence, look.seen
-        is_familiar = evidence.network > self._usual_opinion - UNFAMILIAR
-        self._usual_opinion += OPINION_RATE * (evidence.network - self._usual_opinion)
-        is_trusted = evidence.visibility > self._in_view and evidence.for_following > 0 and is_familiar
-        is_placed = evidence.filter > 0.4 or not self._is_framed
-        is_box_trusted = (is_trusted and is_placed) or evidence.filter > GOOD_SCORE
-        confidence = sigmoid(log_odds / 4 - 0.25)  # tempered: the signs are not independent
-        with self._workers.stage("report"):
-            self.estimate = self._reporter.visible(frame, seen, seen.patch(), self._extent, confidence, elapsed)
-        self._last, self._seen_at = Sighting(seen, placement.anchor, placement.body, self._reporter.range), frame.stamp
-        self._visibility = evidence.visibility
-        self._appearance.note(frame.left, self._last, elapsed, is_trusted, is_box_trusted)
-        if evidence.visibility > WHOLE and evidence.filter > DOUBTFUL_SCORE:
-            self._whole = self._last
 
     def _vanish(self, state: State, left_at: float | None = None) -> None:
         self._appearance.study()
@@ -200,7 +173,3 @@ class MaskTrack:
     @property
     def _extent(self) -> Box:
         return self._placement.anchor if self._is_framed else self._placement.body
-
-
-def _unit(value: float) -> float:
-    return min(max(value, 0.0), 1.0)

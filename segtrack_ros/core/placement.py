@@ -23,7 +23,7 @@ class Placement:
     """
 
     def __init__(self, anchor: Box, body: Box, size: tuple[int, int], is_framed: bool) -> None:
-        self._is_framed, self._slack = is_framed, FRAMED_SLACK if is_framed else SLACK
+        self._is_framed = is_framed
         self.image = Box(0, 0, *size)
         self.anchor, self.body = self._bounded(anchor), self._bounded(body)
         self._first_anchor, self._first_body = self.anchor, self.body
@@ -65,7 +65,7 @@ class Placement:
         goal = self._first_anchor.mapped(self._first_body, seen)
         anchor = anchor.toward(Box.around(*goal.centre, anchor.w, anchor.h) if self._is_framed else goal, pull)
         reach = self._first_body.mapped(self._first_anchor, anchor).union(anchor)
-        margin = 2 * self._slack * math.sqrt(reach.area)
+        margin = 2 * (FRAMED_SLACK if self._is_framed else SLACK) * math.sqrt(reach.area)
         body = body.intersection(Box.around(*reach.centre, reach.w + margin, reach.h + margin))
         if elapsed > 0:
             step = np.subtract(anchor.centre, self.anchor.centre)

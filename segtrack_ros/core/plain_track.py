@@ -30,6 +30,7 @@ class PlainTrack:
         self.estimate = self._reporter.visible(frame, self._previous, patch_of(mask), box, 1.0, 0.0)
 
     def step(self, frame: Frame, others: list[Box]) -> None:
+        """Figure 1: track the superpixels, predict with the old models, update those, and classify again."""
         segmenter, reporter, previous = self._segmenter, self._reporter, self._previous
         self._box = self._box.mapped(Box(0, 0, *self._size), Box(0, 0, *frame.size))
         elapsed, self._size, self._stamp = frame.stamp - self._stamp, frame.size, frame.stamp
@@ -39,7 +40,8 @@ class PlainTrack:
         observation = segmenter.observe(
             frame, Expectation(self._box, self._box, reporter.range), previous, self._was_at
         )
-        segmenter.learn(segmenter.classify(observation, previous))
+        predicted = segmenter.classify(observation, previous)
+        segmenter.learn(predicted)
         seen = segmenter.classify(observation, previous)
 
         self._previous = seen
