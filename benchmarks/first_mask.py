@@ -9,7 +9,7 @@ import numpy as np
 
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.mark import Mark
-from segtrack_ros.core.outline import outline
+from segtrack_ros.core.outline import Outliner
 from segtrack_ros.evaluation.measures import jaccard
 from segtrack_ros.evaluation.strokes import generated_strokes
 from segtrack_ros.recordings.mask_files import read_annotation
@@ -30,7 +30,7 @@ def main():
             "a stroke alone": Mark(object_strokes=strokes.object_strokes),
         }
         for name, mark in marks.items():
-            overlaps[name].append([jaccard(outline(image, mark, later=second), truth) for second in (None, later)])
+            overlaps[name].append([jaccard(Outliner(image, mark).mask(second), truth) for second in (None, later)])
     print("| Mark | J from one image | J with the next image |\n|---|---|---|")
     for name, pairs in overlaps.items():
         print(f"| {name} | " + " | ".join(f"{mean:.3f}" for mean in np.mean(pairs, axis=0)) + " |")

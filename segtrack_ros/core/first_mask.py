@@ -1,5 +1,7 @@
 """The full mask that a mark stands for."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -9,16 +11,16 @@ from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import WindowSettings
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
-from segtrack_ros.core.outline import outline
+from segtrack_ros.core.outline import Outliner
 from segtrack_ros.core.ranging import measure_surface
 from segtrack_ros.core.window import Window
 
 
-def first_mask(frame: Frame, mark: Mark, seed: int, later: Array | None = None) -> Array:
-    """H x W bools, never empty. `later` is the next left image, where there is one: motion tells much."""
-    if mark.mask is not None:
-        return np.ascontiguousarray(mark.mask != 0)
-    return outline(frame.left, mark, _disparities(frame, mark), seed, later=later)
+def first_mask(frame: Frame, mark: Mark, seed: int) -> Callable[[Array | None], Array]:
+    """A function from the next left image, or None, to H x W bools that are never empty. Motion tells much."""
+    if (mask := mark.mask) is not None:
+        return lambda _: np.ascontiguousarray(mask != 0)
+    return Outliner(frame.left, mark, _disparities(frame, mark), seed).mask
 
 
 def _disparities(frame: Frame, mark: Mark) -> Array | None:

@@ -1,5 +1,6 @@
 """One marked object, and the track that the configured method follows it with."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from functools import lru_cache
@@ -38,9 +39,17 @@ class Target:
         network: Network | None,
     ) -> None:
         self._id, self._workers, self._network = id, workers, network
-        self._track = self._new_track(frame, mark, later, config)
-        is_draft = later is None and mark.mask is None and config.method == "combined"
-        self._draft = deepcopy((frame, mark)) if is_draft else None
+        self._framing = None if mark.box is None else Box(*map(float, mark.box)).intersection(Box(0, 0, *frame.size))
+        self._draft: tuple[Frame, Callable[[Array], Array]] | None = None
+        if config.method == "dictionary":
+            box = self._framing or Box.of_mask(first_mask(frame, mark, config.seed)(None))
+            assert box is not None
+            self._track: Track = TemplateTrack(id, frame, box, config)
+        else:
+            mask_given = first_mask(frame, mark, config.seed)
+            self._track = self._segmenting_track(frame, mask_given(later), config)
+            if later is None and mark.mask is None and config.method == "combined":
+                self._draft = deepcopy(frame), mask_given
 
     @property
     def estimate(self) -> Estimate:
@@ -49,7 +58,8 @@ class Target:
     def step(self, frame: Frame, others: list[Box], config: TrackerConfig, objects: int) -> None:
         """`others` are the extents of the other visible objects; `objects` is how many share the frame's time."""
         if self._draft is not None:
-            self._track, self._draft = self._new_track(*self._draft, frame.left, config), None
+            marked, mask_given = self._draft
+            self._track, self._draft = self._segmenting_track(marked, mask_given(frame.left), config), None
         self._track.config = _budgeted(objects, has_depth(frame), config)
         self._track.step(frame, others)
 
@@ -57,16 +67,10 @@ class Target:
         self._draft = None
         self._track.lose()
 
-    def _new_track(self, frame: Frame, mark: Mark, later: Array | None, config: TrackerConfig) -> Track:
-        framing = None if mark.box is None else Box(*map(float, mark.box)).intersection(Box(0, 0, *frame.size))
-        if config.method == "dictionary":
-            box = framing or Box.of_mask(first_mask(frame, mark, config.seed))
-            assert box is not None
-            return TemplateTrack(self._id, frame, box, config)
-        mask = first_mask(frame, mark, config.seed, later)
+    def _segmenting_track(self, frame: Frame, mask: Array, config: TrackerConfig) -> Track:
         if config.method == "segmentation":
             return PlainTrack(self._id, frame, mask, config, self._workers, self._network)
-        return MaskTrack(self._id, frame, mask, framing, config, self._workers, self._network)
+        return MaskTrack(self._id, frame, mask, self._framing, config, self._workers, self._network)
 
 
 @lru_cache(maxsize=4)

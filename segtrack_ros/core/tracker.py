@@ -177,4 +177,4 @@ class Tracker:
 def preview(frame: Frame, mark: Mark, config: TrackerConfig) -> Array:
     """H x W bools: the mask that a mark would start with."""
     mark.check(*frame.size)
-    return first_mask(frame, mark, config.seed)
+    return first_mask(frame, mark, config.seed)(None)

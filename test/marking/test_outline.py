@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.mark import Mark
-from segtrack_ros.core.outline import outline
+from segtrack_ros.core.outline import Outliner
 from segtrack_ros.core.outline.motion import own_motion
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.evaluation.measures import jaccard
@@ -23,6 +23,10 @@ MARKS = {
     "loop": generated_strokes,
     "stroke": lambda truth: Mark(object_strokes=generated_strokes(truth).object_strokes),
 }
+
+
+def outline(image, mark, disparity=None, later=None):
+    return Outliner(image, mark, disparity).mask(later)
 
 
 def line(shape, *points, width=3):

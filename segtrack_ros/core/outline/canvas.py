@@ -7,7 +7,6 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.outline.layout import Layout
-from segtrack_ros.core.outline.motion import own_motion
 
 _CHROMA = 3.0  # how much more a step in hue counts than one in lightness, which shading changes
 _TEXTURE = 22.0
@@ -26,11 +25,10 @@ class Canvas:
     bounds: Array  # bool
     allowed: Array  # bool: the rest is known to be background
     on: Array  # bool: known to be object
-    motion: Array  # 0 to 1: how clearly it moves against the background; 0 where that is unknown
 
     @classmethod
-    def of(cls, image: Array, disparity: Array | None, later: Array | None, layout: Layout) -> "Canvas":
-        picture = _working_picture(image, layout)
+    def of(cls, image: Array, disparity: Array | None, layout: Layout) -> "Canvas":
+        picture = working_picture(image, layout)
         lab = cv2.cvtColor(picture, cv2.COLOR_BGR2Lab) * np.array([100 / 255, 1, 1], np.float32)
         bounds, on = layout.covered(layout.bounds, 0.5), layout.covered(layout.on, 0.1)
         allowed = bounds & ~layout.covered(layout.off, 0.1) | on
@@ -42,14 +40,10 @@ class Canvas:
             look += _nearness(
                 cv2.resize(disparity[layout.window], layout.size, interpolation=cv2.INTER_NEAREST), allowed
             )
-        motion = np.zeros(allowed.shape, np.float32)
-        if later is not None and later.shape[:2] == image.shape[:2] and allowed.any():
-            greys = (cv2.cvtColor(one, cv2.COLOR_BGR2GRAY) for one in (picture, _working_picture(later, layout)))
-            motion = own_motion(next(greys), next(greys), allowed)
-        return cls(picture, lab, np.dstack(look), bounds, allowed, on & allowed, motion)
+        return cls(picture, lab, np.dstack(look), bounds, allowed, on & allowed)
 
 
-def _working_picture(image: Array, layout: Layout) -> Array:
+def working_picture(image: Array, layout: Layout) -> Array:
     picture = layout.resampled(image[layout.window])
     return cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR) if picture.ndim == 2 else picture
 

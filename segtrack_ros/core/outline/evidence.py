@@ -45,9 +45,9 @@ class Evidence:
         system = diags(ties @ np.ones(len(looks)) + self._mass) - ties
         self._diffusion = splu(system.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
 
-    def log_odds(self) -> Array:
-        """N."""
-        weights, guess = self._weights, self._first_guess()
+    def log_odds(self, motion: Array) -> Array:
+        """h x w. `motion` is how clearly each pixel moves against the background, 0 to 1; 0 where that is unknown."""
+        weights, guess = self._weights, self._first_guess(motion)
         odds = guess + weights.start
         for _ in range(_ROUNDS):
             belief = expit(self._with_known(odds, np.inf))
@@ -61,9 +61,9 @@ class Evidence:
                 + (weights.tightness and weights.tightness * self._needed_for_tightness(odds))
                 - (weights.detached and weights.detached * self._detachment(belief, diffused))
             )
-        return self._with_known(odds.clip(-CERTAIN, CERTAIN), CERTAIN)
+        return self._with_known(odds.clip(-CERTAIN, CERTAIN), CERTAIN)[self._regions.labels]
 
-    def _first_guess(self) -> Array:
+    def _first_guess(self, motion: Array) -> Array:
         """Of zero mean."""
         weights, known_background, size = self._weights, ~self._open, self._depth.max() + 1e-3
         guess = (
@@ -71,7 +71,7 @@ class Evidence:
             + weights.walled_off * np.log(_relative(self._crossings_from(known_background)) + 0.1)
             - weights.unlike_background * np.log(self._alike_nearby @ (self._mass * known_background) + 0.01)
             + weights.only_inside * self._vote(self._alike, self._open)
-            + weights.moving * self._regions.mean(self._canvas.motion)[self._open]
+            + weights.moving * self._regions.mean(motion)[self._open]
         )
         if weights.box_shape and (box := Box.of_mask(self._canvas.bounds)):
             x, y = np.abs((self._centres[self._open] + 0.5 - box.centre) / (box.w / 2, box.h / 2)).clip(0, 1).T
