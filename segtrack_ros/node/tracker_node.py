@@ -4,6 +4,7 @@ subscriptions -> Inputs (pairing) -> Worker (its own thread: decoding, Targets, 
 """
 
 import difflib
+import gc
 import traceback
 from contextlib import ExitStack
 from pathlib import Path
@@ -95,6 +96,7 @@ class TrackerNode(LifecycleNode):
             self._configured[1].close()
         self._configured, self.parameters.locked = None, False
         self.notices.clear()
+        gc.unfreeze()
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_error = on_cleanup
@@ -117,4 +119,6 @@ class TrackerNode(LifecycleNode):
             targets.add(Request(mark), newest_stamp=0)
         self.get_logger().info("Loading the tracker. The first start compiles it, which takes a while")
         tracker.warm_up()
+        gc.collect()
+        gc.freeze()  # a full collection would otherwise go through all of Numba's objects, and cost two frames
         return targets
