@@ -1,8 +1,8 @@
 """What `segtrack track` adds to the tracker's own time, how soon it starts, and its memory. Needs Linux.
 
-python benchmarks/command_line.py [--frames 150]
+python benchmarks/command_line.py [--frames 150] [--size 640 480]
 
-The input is the built-in scene at 640x480. Run it on an idle machine.
+The input is the built-in scene. Run it on an idle machine.
 """
 
 import csv
@@ -79,10 +79,11 @@ def help_seconds():
 def main():
     parser = parser_for(__doc__)
     parser.add_argument("--frames", type=int, default=150)
+    parser.add_argument("--size", type=int, nargs=2, default=(640, 480), metavar=("WIDTH", "HEIGHT"))
     args = parser.parse_args()
     ready_tracker(Contender("segtrack", config_of(args)))  # fills the cache of compiled code
     with tempfile.TemporaryDirectory() as folder:
-        write_inputs(Path(folder), Scene(frames=args.frames), config_of(args))
+        write_inputs(Path(folder), Scene(*args.size, frames=args.frames), config_of(args))
         rows = [track(Path(folder), name, args.preset) for name in CASES]
     show(
         "segtrack track",

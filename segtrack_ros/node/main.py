@@ -1,15 +1,15 @@
 """The executable `tracker_node`."""
 
-import ctypes
 import os
 import signal
 import sys
 import threading
 import traceback
 
+from segtrack_ros.node.memory import keep_freed_memory
+
 # How long the work in hand may take after a signal, in seconds. Compilation cannot be interrupted.
 _GRACE = 3.0
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def main() -> int:
@@ -24,7 +24,7 @@ def main() -> int:
 
     signal.signal(signal.SIGINT, stop)
     signal.signal(signal.SIGTERM, stop)
-    _keep_freed_memory()
+    keep_freed_memory()
     thread = threading.Thread(target=lambda: codes.append(_run(stopping)), name="executor", daemon=True)
     thread.start()
     while thread.is_alive() and not stopping.is_set():
@@ -33,13 +33,6 @@ def main() -> int:
     if thread.is_alive():
         os._exit(0)
     return codes[0] if codes else 1
-
-
-def _keep_freed_memory() -> None:
-    """Otherwise glibc hands each image's buffers back to the kernel, and faults them in again for the next."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 def _run(stopping: threading.Event) -> int:

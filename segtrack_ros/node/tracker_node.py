@@ -4,7 +4,6 @@ subscriptions -> Inputs (pairing) -> Worker (its own thread: decoding, Targets, 
 """
 
 import difflib
-import gc
 import traceback
 from contextlib import ExitStack
 from pathlib import Path
@@ -21,6 +20,7 @@ from segtrack_ros.deep import load_network
 from segtrack_ros.node.decoding import CaptureDecoder
 from segtrack_ros.node.diagnostics import Diagnostics
 from segtrack_ros.node.inputs import TICK, Inputs
+from segtrack_ros.node.memory import settle_after_loading
 from segtrack_ros.node.notices import Notices
 from segtrack_ros.node.outputs import Outputs
 from segtrack_ros.node.parameters import Parameters
@@ -96,7 +96,6 @@ class TrackerNode(LifecycleNode):
             self._configured[1].close()
         self._configured, self.parameters.locked = None, False
         self.notices.clear()
-        gc.unfreeze()
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_error = on_cleanup
@@ -119,6 +118,5 @@ class TrackerNode(LifecycleNode):
             targets.add(Request(mark), newest_stamp=0)
         self.get_logger().info("Loading the tracker. The first start compiles it, which takes a while")
         tracker.warm_up()
-        gc.collect()
-        gc.freeze()  # a full collection would otherwise go through all of Numba's objects, and cost two frames
+        settle_after_loading()
         return targets
