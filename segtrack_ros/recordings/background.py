@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_FRAMES_APART = 3
+_FRAMES_APART = 2
 
 
 @contextmanager
