@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.box import Box
 from segtrack_ros.core.outline.canvas import Canvas
 from segtrack_ros.core.outline.regions import colour_steps
 
@@ -21,15 +22,21 @@ def cut(canvas: Canvas, log_odds: Array) -> Array:
     log_odds = cv2.GaussianBlur(log_odds, (0, 0), _BLUR)
     log_odds = log_odds + _COLOUR * _colour_log_odds(canvas.picture, expit(log_odds))
     log_odds[~canvas.allowed], log_odds[canvas.on] = -_FORBIDDEN, _FORBIDDEN
-    graph = maxflow.GraphFloat()
+    reach = Box.of_mask(canvas.allowed)
+    assert reach is not None
+    rows, columns = Box.around(*reach.centre, reach.w + 2, reach.h + 2).slices()  # all beyond is background
+    found, log_odds = np.zeros(log_odds.shape, bool), log_odds[rows, columns]
+    graph = maxflow.GraphFloat(log_odds.size, 2 * log_odds.size)
     nodes = graph.add_grid_nodes(log_odds.shape)
     for steps, neighbour, padding in zip(colour_steps(canvas.lab), (5, 7), ((0, 1), (1, 0)), strict=True):
         ties = _BORDER / (1 + np.square(steps / (steps.mean() + 1e-3)))
+        ties = np.pad(ties, [(0, extra) for extra in padding])[rows, columns]
         structure = (np.arange(9) == neighbour).reshape(3, 3)
-        graph.add_grid_edges(nodes, np.pad(ties, [(0, extra) for extra in padding]), structure, symmetric=True)
+        graph.add_grid_edges(nodes, ties, structure, symmetric=True)
     graph.add_grid_tedges(nodes, np.maximum(-log_odds, 0), np.maximum(log_odds, 0))
     graph.maxflow()
-    return graph.get_grid_segments(nodes)
+    found[rows, columns] = graph.get_grid_segments(nodes)
+    return found
 
 
 def _colour_log_odds(picture: Array, belief: Array) -> Array:

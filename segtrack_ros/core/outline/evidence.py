@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.outline.canvas import Canvas
 from segtrack_ros.core.outline.regions import SIDE, Regions
 from segtrack_ros.core.outline.weights import Weights
@@ -32,11 +33,7 @@ class Evidence:
         looks = np.column_stack([regions.mean(channel) for channel in np.moveaxis(canvas.look, 2, 0)])
         looks -= looks.mean(axis=0)
         width = _LOOK_WIDTH * np.sqrt(looks.var(axis=0).sum() + 1)
-        alike = 1 / (1 + _squared_distances(looks[self._open], looks) / np.float32(width))
-        alike[np.arange(len(alike)), np.flatnonzero(self._open)] = 0  # no region vouches for itself
-        self._alike = alike * alike * alike
-        apart = _squared_distances(self._centres[self._open], self._centres)
-        self._alike_nearby = self._alike * np.exp(apart * np.float32(-0.5 / _NEARBY**2))
+        self._alike, self._alike_nearby = _likenesses(looks / np.sqrt(width), self._centres / _NEARBY, self._open)
 
         differences = np.delete(looks[regions.pairs[0]] - looks[regions.pairs[1]], 3, axis=1)  # but for texture
         steps, edges = _relative(np.linalg.norm(differences, axis=1)), _relative(regions.edges)
@@ -124,6 +121,26 @@ def _distance_from(mask: Array) -> Array:
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3)
 
 
-def _squared_distances(rows: Array, columns: Array) -> Array:
-    rows, columns = rows.astype(np.float32), columns.astype(np.float32)
-    return np.maximum(np.square(rows).sum(axis=1)[:, None] + np.square(columns).sum(axis=1) - 2 * rows @ columns.T, 0)
+def _likenesses(looks: Array, places: Array, is_open: Array) -> tuple[Array, Array]:
+    """M x N, twice: how much each open region resembles every other; and that, as far as the two lie near."""
+    alike, apart = (
+        _squared_distances(np.ascontiguousarray(each.T, np.float32), np.flatnonzero(is_open))
+        for each in (looks, places)
+    )
+    alike += 1
+    np.reciprocal(alike * alike * alike, out=alike)
+    alike[np.arange(len(alike)), np.flatnonzero(is_open)] = 0  # no region vouches for itself
+    apart *= -0.5
+    return alike, np.multiply(np.exp(apart, out=apart), alike, out=apart)
+
+
+@kernel
+def _squared_distances(points: Array, chosen: Array) -> Array:
+    """From each chosen one of the D x N points to all."""
+    distances = np.zeros((len(chosen), points.shape[1]), np.float32)
+    for row, index in enumerate(chosen):
+        for axis in range(len(points)):
+            own = points[axis, index]
+            for other in range(points.shape[1]):
+                distances[row, other] += (points[axis, other] - own) ** 2
+    return distances

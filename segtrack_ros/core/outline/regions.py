@@ -1,6 +1,7 @@
 """The working window cut into small regions, as a graph."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -54,12 +55,17 @@ class Regions:
 
     def matrix(self, values: Array) -> csr_matrix:
         """N x N, symmetric, with the E values at the pairs."""
-        places = np.hstack([self.pairs, self.pairs[::-1]])
-        return csr_matrix((np.tile(values, 2), tuple(places)), shape=(len(self.areas),) * 2)
+        numbers = self._pair_numbers
+        return csr_matrix((values[numbers.data], numbers.indices, numbers.indptr), shape=numbers.shape)
 
     def distances(self, costs: Array, sources: Array) -> Array:
         """N: the cheapest way from any of the N bool sources, over pairs with the E costs."""
         return dijkstra(self.matrix(costs), indices=np.flatnonzero(sources), min_only=True)
+
+    @cached_property
+    def _pair_numbers(self) -> csr_matrix:
+        places = np.hstack([self.pairs, self.pairs[::-1]])
+        return csr_matrix((np.tile(np.arange(len(self.borders)), 2), tuple(places)), shape=(len(self.areas),) * 2)
 
 
 def colour_steps(lab: Array) -> tuple[Array, Array]:
