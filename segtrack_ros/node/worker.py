@@ -32,6 +32,7 @@ class Worker:
         self.progress = Progress(objects=targets.tracker.result.objects if targets.tracker.result else ())
         self._outputs, self._parameters, self._notices, self._clock = outputs, parameters, notices, clock
         self._last_step = -_IDLE_PERIOD
+        self._is_held = False  # the tracker's result is not published yet
         self._thread = threading.Thread(target=self._run, name="tracking", daemon=True)
         self._thread.start()
 
@@ -53,8 +54,7 @@ class Worker:
             try:
                 self._advance()
                 outcome = change(self.targets)
-                if not self.targets.catching_up:
-                    self._publish()
+                self._publish_or_hold()
                 future.set_result(outcome)
             except Exception as error:
                 future.set_exception(error)
@@ -80,7 +80,7 @@ class Worker:
         """One older frame, between the new ones. With `every_frame` all, so that no result depends on timing."""
         while self.targets.catching_up:
             if self.targets.catch_up():
-                self._publish()
+                self._publish_or_hold()
             if not self._parameters.settings.every_frame:
                 return
 
@@ -98,6 +98,8 @@ class Worker:
         self.progress.history_span, self.progress.history_bytes = history.span, history.nbytes
         if captures and (self.targets or time.monotonic() - self._last_step > _IDLE_PERIOD or self._outputs.wanted()):
             self.progress.skipped += len(captures) - 1
+            if self._is_held and set(self.targets.tracker.ids) - set(self.targets.catching_up):
+                self._publish()
             self._advance()
 
     def _advance(self) -> None:
@@ -105,11 +107,18 @@ class Worker:
             self.targets.tracker.config = self._parameters.config
         self._last_step = started = time.monotonic()
         if self.targets.advance() and self.targets.current is not None:
-            self._publish()
+            self._publish_or_hold()
             capture, now = self.targets.current.capture, time.monotonic()
             self.progress.note_frame(now - started, now - capture.arrived, self._clock() - capture.stamp)
 
+    def _publish_or_hold(self) -> None:
+        """A result waits for marks that are catching up; if it has other objects, only until a newer frame comes."""
+        self._is_held = True
+        if not self.targets.catching_up:
+            self._publish()
+
     def _publish(self) -> None:
+        self._is_held = False
         view, result = self.targets.current, self.targets.tracker.result
         if view is not None and result is not None:
             result = view.as_received(result)

@@ -44,6 +44,15 @@ def test_an_old_mask_is_caught_up_to_the_present(rig, scene):
     assert rig.follows([shown(rig, 99)], shots[99:])
 
 
+def test_the_frame_after_the_answer_has_the_object_that_is_catching_up(rig, scene):
+    shots = scene(100, objects=2)
+    rig.play(shots[:98])
+    assert rig.init(mask=image(shots[97].labels == 1)).success
+    assert rig.init(mask=image(shots[9].labels == 2, rig.stamp(9))).success
+    rig.play(shots[98:99], 98)
+    assert [(one.id, one.state) for one in rig.objects(rig.stamp(98))] == [(1, "tracking"), (2, "tracking")]
+
+
 def test_a_bad_mask_for_an_old_frame_is_refused_in_the_reply(rig, shots):
     rig.play(shots[:10])
     refused = rig.init(mask=image(shots[2].labels[:100] > 0, rig.stamp(2)))
