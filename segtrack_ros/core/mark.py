@@ -49,6 +49,9 @@ class Mark:
             _check_mask(self.mask)
         elif self.box is not None:
             _check_box(self.box, width, height)
+            is_covered = self.background_strokes is not None and self.background_strokes[Box(*self.box).slices()].all()
+            if is_covered and (self.object_strokes is None or not self.object_strokes.any()):
+                raise InputError("the background strokes cover the whole box")
         elif self.object_strokes is None or not self.object_strokes.any():
             raise InputError("nothing is marked: give a mask, a box or strokes on the object")
 

@@ -1,7 +1,6 @@
 """The tracker, and marks that may be for any frame: an old one, the newest, or one yet to come."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from segtrack_ros.core.errors import InputError
@@ -35,8 +34,8 @@ class Targets:
         self.history = History()
         self.current: View | None = None  # what the tracker saw last
         self.waiting: dict[int, Request] = {}  # by id: marks whose frame has not come
-        self.catching_up: dict[int, Iterator[None]] = {}  # by id: marks on their way from an older frame
-        self.refusal = ""  # why the last of those was refused, after the answer
+        self.catching_up: dict[int, Iterator[None]] = {}  # by id: marks that are accepted, and not yet up to date
+        self.refusal = ""  # why a waiting mark was refused when its frame came
         self.undecodable = 0
         self._decode, self._report = decode, report
 
@@ -78,12 +77,11 @@ class Targets:
         return object_id, f"object {object_id} {outcome}"
 
     def catch_up(self) -> bool:
-        """Take the longest-waiting mark on an older frame one frame further. True if that was its last."""
+        """Take the longest-waiting of `catching_up` one frame further. True if that was its last."""
         object_id, steps = next(iter(self.catching_up.items()))
         is_done = True
         try:
-            with self._refusing(object_id):
-                is_done = next(steps, True) is True
+            is_done = next(steps, True) is True
         finally:
             if is_done:
                 del self.catching_up[object_id]
@@ -111,18 +109,12 @@ class Targets:
         for object_id, request in list(self.waiting.items()):
             if request.stamp <= current.capture.stamp + _SAME_FRAME:
                 try:
-                    with self._refusing(object_id):
-                        list(self._steps(request, self._view(self._capture_of(request, current.capture))))
+                    list(self._steps(request, self._view(self._capture_of(request, current.capture))))
+                except InputError as error:
+                    self.refusal = f"The mark for object {object_id} was refused when its frame came: {error}"
+                    self._report(self.refusal)
                 finally:
                     del self.waiting[object_id]  # only now, so that the diagnostics never see no target
-
-    @contextmanager
-    def _refusing(self, object_id: int) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self.refusal = f"The mark for object {object_id} was refused when its frame came: {error}"
-            self._report(self.refusal)
 
     def _size_without_frames(self, request: Request) -> tuple[int, int]:
         if request.picture is not None:
@@ -148,16 +140,19 @@ class Targets:
                 self.waiting[object_id] = replace(request, stamp=0 if request.picture else first)
 
     def _accept(self, object_id: int, request: Request, current: View) -> str:
-        """A mark on an older frame is only checked: catching up would hold up the caller and the other objects."""
+        """What takes long is only checked before the answer: outlining a box or strokes, and catching up."""
         drawn_on = self._view(self._capture_of(request, current.capture))
         capture, steps = drawn_on.capture, self._steps(request, drawn_on)
-        if capture is not current.capture and capture is not request.picture:
+        is_behind = capture is not current.capture and capture is not request.picture
+        if is_behind or request.mark.mask is None:
             self._withdraw(object_id)
             self.catching_up[object_id] = steps
+        else:
+            list(steps)
+            self._withdraw(object_id)
+        if is_behind:
             age = (current.capture.stamp - capture.stamp) / SECOND
             return f"is tracked from the frame of {stamp_text(capture.stamp)}, and is catching up {age:.2f} s"
-        list(steps)
-        self._withdraw(object_id)
         if capture is current.capture:
             return f"is tracked from the newest frame, of {stamp_text(capture.stamp)}"
         return "was learned on the image that was sent, and is being searched for"

@@ -98,9 +98,9 @@ def test_with_nothing_to_see_the_mask_is_the_middle_of_the_box():
     assert outline(np.full((100, 100), 90, np.uint8), Mark(box=(30, 20, 40, 50)))[33:57, 40:60].all()
 
 
-def test_a_box_painted_over_is_refused(picture):
+def test_a_box_painted_over_is_refused():
     with pytest.raises(InputError, match="cover the whole box"):
-        outline(picture.image, Mark(box=(10, 10, 5, 5), background_strokes=np.ones((200, 320), bool)))
+        Mark(box=(10, 10, 5, 5), background_strokes=np.ones((200, 320), bool)).check(320, 200)
 
 
 POINTS = st.tuples(st.integers(-5, 70), st.integers(-5, 45))

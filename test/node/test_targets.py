@@ -2,10 +2,11 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from benchmarks.node_client import PERIOD, SECOND, overlap
-from segtrack_ros import Mark, Tracker
+from segtrack_ros import InputError, Mark, Tracker
 from segtrack_ros.node.capture import MEGABYTE, Capture
 from segtrack_ros.node.decoding import View
 from segtrack_ros.node.targets import Request, Targets
@@ -15,8 +16,8 @@ class Scripted(Targets):
     """Follows object 1 for 20 frames, and has then been sent object 2's mask on the first."""
 
     def __init__(self, shots):
-        self.reports, self._shots, self.index = [], shots, -1
-        super().__init__(Tracker(), self._decoded, self.reports.append)
+        self._shots, self.index = shots, -1
+        super().__init__(Tracker(), self._decoded, pytest.fail)
         self.add(Request(shots[0].marks[0]), 0)
         for _ in range(20):
             self.next_frame()
@@ -51,18 +52,19 @@ def test_a_mark_that_is_catching_up_keeps_its_id_and_can_be_removed(targets):
     targets.catch_up()
     assert targets.add(Request(Mark(box=(10, 10, 30, 30))), 0)[0] == 3
     targets.remove(2)
-    assert not targets.catching_up and targets.tracker.ids == (1, 3)
+    assert targets.catch_up() and not targets.catching_up and targets.tracker.ids == (1, 3)
 
 
 @pytest.mark.parametrize("stamp", [0, SECOND + 25 * PERIOD])
-def test_a_newer_mark_replaces_one_that_is_catching_up(targets, stamp):
+def test_a_newer_mark_replaces_one_that_is_catching_up(targets, scene, stamp):
     targets.catch_up()
-    targets.add(Request(Mark(box=(10, 10, 30, 30), id=2), stamp), SECOND + 19 * PERIOD)
+    targets.add(Request(scene(40, objects=2)[19].marks[1], stamp), SECOND + 19 * PERIOD)
     assert not targets.catching_up
 
 
-def test_a_mark_that_fails_while_catching_up_is_reported_and_dropped(targets, scene):
-    everywhere = scene(40, objects=2)[0].labels >= 0
-    targets.add(Request(Mark(box=(10, 10, 30, 30), background_strokes=everywhere, id=2), SECOND), 0)
-    assert targets.catch_up() and not targets.catching_up
-    assert "cover the whole box" in targets.reports[0] and targets.tracker.ids == (1,)
+def test_a_box_is_checked_before_the_answer_and_outlined_after_it(targets):
+    targets.remove(2)
+    with pytest.raises(InputError, match="cover the whole box"):
+        targets.add(Request(Mark(box=(10, 10, 30, 30), background_strokes=np.ones((240, 320), bool))), 0)
+    assert targets.add(Request(Mark(box=(10, 10, 30, 30))), 0)[0] == 2 and targets.tracker.ids == (1,)
+    assert targets.catch_up() and targets.tracker.result.objects[1].extent == (10, 10, 30, 30)

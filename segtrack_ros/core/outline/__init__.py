@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.mark import MIN_PIXELS, Mark
 from segtrack_ros.core.outline.canvas import Canvas, working_picture
 from segtrack_ros.core.outline.cut import cut
@@ -31,8 +30,6 @@ class Outliner:
     def __init__(self, image: Array, mark: Mark, disparity: Array | None = None, seed: int = 0) -> None:
         self._shape = image.shape[:2]
         self._layout = Layout.of(mark, image.shape[1], image.shape[0])
-        if not self._layout.allowed.any():
-            raise InputError("the background strokes cover the whole box")
         self._canvas = Canvas.of(image, disparity, self._layout)
         self._partitions = _partitions(self._canvas, self._layout.kind, seed) if self._canvas.allowed.any() else []
 
