@@ -30,7 +30,8 @@ def main():
             "a stroke alone": Mark(object_strokes=strokes.object_strokes),
         }
         for name, mark in marks.items():
-            overlaps[name].append([jaccard(Outliner(image, mark).mask(second), truth) for second in (None, later)])
+            outliner = Outliner(image, mark)
+            overlaps[name].append([jaccard(outliner.mask(second), truth) for second in (None, later)])
     print("| Mark | J from one image | J with the next image |\n|---|---|---|")
     for name, pairs in overlaps.items():
         print(f"| {name} | " + " | ".join(f"{mean:.3f}" for mean in np.mean(pairs, axis=0)) + " |")

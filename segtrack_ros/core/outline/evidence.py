@@ -123,13 +123,11 @@ def _distance_from(mask: Array) -> Array:
 
 def _likenesses(looks: Array, places: Array, is_open: Array) -> tuple[Array, Array]:
     """M x N, twice: how much each open region resembles every other; and that, as far as the two lie near."""
-    alike, apart = (
-        _squared_distances(np.ascontiguousarray(each.T, np.float32), np.flatnonzero(is_open))
-        for each in (looks, places)
-    )
+    chosen = np.flatnonzero(is_open)
+    alike, apart = (_squared_distances(np.ascontiguousarray(each.T, np.float32), chosen) for each in (looks, places))
     alike += 1
     np.reciprocal(alike * alike * alike, out=alike)
-    alike[np.arange(len(alike)), np.flatnonzero(is_open)] = 0  # no region vouches for itself
+    alike[np.arange(len(alike)), chosen] = 0  # no region vouches for itself
     apart *= -0.5
     return alike, np.multiply(np.exp(apart, out=apart), alike, out=apart)
 
