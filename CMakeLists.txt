@@ -26,8 +26,8 @@ endfunction()
 
 install_executable(tracker_node segtrack_ros.node.main lib/${PROJECT_NAME})
 install_executable(bridge_node segtrack_ros.node.bridge.main lib/${PROJECT_NAME})
-install_executable(init segtrack_ros.node.init_tool lib/${PROJECT_NAME})
-install_executable(select segtrack_ros.node.select_tool lib/${PROJECT_NAME})
+install_executable(init segtrack_ros.tools.init_tool lib/${PROJECT_NAME})
+install_executable(select segtrack_ros.tools.select_tool lib/${PROJECT_NAME})
 install_executable(segtrack segtrack_ros.cli.main bin)
 
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)

@@ -4,7 +4,7 @@ RUN := scripts/ros-env
 .PHONY: demo test lint format clean
 
 demo:
-	$(RUN) python -m segtrack_ros.node.demo_player --out out/demo
+	$(RUN) python -m segtrack_ros.tools.demo_player --out out/demo
 
 test: lint
 	$(RUN) pytest $(PYTEST_ARGS)

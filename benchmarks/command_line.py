@@ -19,9 +19,9 @@ from common import config_of, parser_for, process_megabytes, run, show
 
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.evaluation.followers import Contender, ready_tracker
-from segtrack_ros.recordings.bag_writer import write_camera_bag
-from segtrack_ros.recordings.mask_files import write_labels
-from segtrack_ros.recordings.video_writer import VideoWriter
+from segtrack_ros.recordings.bags.writer import write_camera_bag
+from segtrack_ros.recordings.files.mask_files import write_labels
+from segtrack_ros.recordings.results.video_writer import VideoWriter
 
 SEGTRACK = [sys.executable, "-m", "segtrack_ros.cli.main"]
 CASES = {

@@ -12,8 +12,8 @@ from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.outline import Outliner
 from segtrack_ros.evaluation.measures import jaccard
 from segtrack_ros.evaluation.strokes import generated_strokes
-from segtrack_ros.recordings.mask_files import read_annotation
-from segtrack_ros.recordings.sequences import open_sequence
+from segtrack_ros.recordings.files.mask_files import read_annotation
+from segtrack_ros.recordings.files.sequences import open_sequence
 
 
 def main():

@@ -13,6 +13,10 @@ import numpy as np
 from common import config_of, left_only, parser_for, run, show
 from rosbags.image import image_to_cvimage
 
+from segtrack_ros.camera.calibration import Calibration
+from segtrack_ros.camera.encodings import ENCODINGS
+from segtrack_ros.camera.image_message import ImageDecoder
+from segtrack_ros.camera.rectifier import Rectifier
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
@@ -20,10 +24,6 @@ from segtrack_ros.demo.scene import Scene
 from segtrack_ros.drawing import draw_overlay
 from segtrack_ros.evaluation.followers import Contender, ready_tracker
 from segtrack_ros.evaluation.strokes import generated_strokes
-from segtrack_ros.recordings.calibration import Calibration
-from segtrack_ros.recordings.encodings import ENCODINGS
-from segtrack_ros.recordings.image_message import ImageDecoder
-from segtrack_ros.recordings.rectifier import Rectifier
 
 
 def milliseconds(function, *arguments, **options):

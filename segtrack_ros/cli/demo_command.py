@@ -49,12 +49,12 @@ def run(args: argparse.Namespace) -> int:
 def _track(scene: "Scene", folder: Path, overwrite: bool) -> None:
     from tqdm import tqdm
 
+    from segtrack_ros.camera.capture import RecordedFrame
     from segtrack_ros.cli.track_run import ready_tracker
     from segtrack_ros.core.config import TrackerConfig
     from segtrack_ros.demo.score import Score
-    from segtrack_ros.recordings import result_folder
-    from segtrack_ros.recordings.capture import RecordedFrame
-    from segtrack_ros.recordings.result_writer import ResultWriter
+    from segtrack_ros.recordings.results import result_folder
+    from segtrack_ros.recordings.results.result_writer import ResultWriter
 
     result_folder.check_free(folder, overwrite)
     tracker, score = ready_tracker(TrackerConfig.preset("default")), Score()
@@ -71,8 +71,8 @@ def _track(scene: "Scene", folder: Path, overwrite: bool) -> None:
 def _write_bag(scene: "Scene", folder: Path, overwrite: bool) -> None:
     from shlex import quote
 
-    from segtrack_ros.recordings.bag_writer import write_camera_bag
-    from segtrack_ros.recordings.mask_files import write_labels
+    from segtrack_ros.recordings.bags.writer import write_camera_bag
+    from segtrack_ros.recordings.files.mask_files import write_labels
 
     bag, mask = folder / _BAG, folder / _FIRST_MASK
     if not overwrite and (bag.exists() or mask.exists()):

@@ -8,7 +8,7 @@ from typing import Any
 
 from segtrack_ros.core.config import PRESETS
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.recordings.box_text import parse_box
+from segtrack_ros.recordings.files.box_text import parse_box
 
 _USAGE = """segtrack track INPUT [--right INPUT] [--calib LEFT.yaml RIGHT.yaml]
                       (--mask FILE | --box X,Y,W,H | --strokes OBJECT.png [BACKGROUND.png] | --select)

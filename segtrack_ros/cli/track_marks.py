@@ -11,7 +11,7 @@ from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
-from segtrack_ros.recordings.mask_files import read_marks, read_mask
+from segtrack_ros.recordings.files.mask_files import read_marks, read_mask
 
 
 def given_marks(args: argparse.Namespace, size: tuple[int, int]) -> list[Mark]:

@@ -2,11 +2,11 @@
 
 from functools import lru_cache
 
+from segtrack_ros.camera.capture import RecordedFrame
+from segtrack_ros.camera.raw_images import pair_is_raw
+from segtrack_ros.camera.rectifier import Rectifier
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.recordings.capture import RecordedFrame
-from segtrack_ros.recordings.raw_images import pair_is_raw
 from segtrack_ros.recordings.recording import Recording
-from segtrack_ros.recordings.rectifier import Rectifier
 
 _rectifier = lru_cache(maxsize=2)(Rectifier)
 

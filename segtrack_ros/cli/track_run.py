@@ -14,6 +14,8 @@ import yaml
 from tqdm import tqdm
 
 from segtrack_ros import __version__
+from segtrack_ros.camera.capture import RecordedFrame, Topics
+from segtrack_ros.camera.rectifier import Rectifier
 from segtrack_ros.cli.track_marks import given_marks, labels_of, selected_marks
 from segtrack_ros.cli.track_rectification import rectifier_for, should_rectify
 from segtrack_ros.cli.track_settings import RunSettings, run_settings
@@ -24,13 +26,11 @@ from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.result import TrackResult
 from segtrack_ros.core.tracker import Tracker
 from segtrack_ros.node.settings import NodeSettings
-from segtrack_ros.recordings import result_folder
 from segtrack_ros.recordings.background import read_ahead, write_behind
-from segtrack_ros.recordings.capture import RecordedFrame, Topics
-from segtrack_ros.recordings.mask_files import write_labels
+from segtrack_ros.recordings.files.mask_files import write_labels
 from segtrack_ros.recordings.recording import Recording, open_recording
-from segtrack_ros.recordings.rectifier import Rectifier
-from segtrack_ros.recordings.result_writer import ResultWriter
+from segtrack_ros.recordings.results import result_folder
+from segtrack_ros.recordings.results.result_writer import ResultWriter
 from segtrack_ros.recordings.whole_files import write_whole
 
 RESULT_FORMAT = 1

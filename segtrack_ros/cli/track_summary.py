@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from segtrack_ros.camera.capture import RecordedFrame
 from segtrack_ros.core.result import State, TrackResult
-from segtrack_ros.recordings.capture import RecordedFrame
 
 
 class Summary:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from segtrack_ros.core.correlation.settings import CorrelationSettings
 from segtrack_ros.core.dictionary.settings import DictionarySettings
 from segtrack_ros.core.errors import InputError
+from segtrack_ros.core.placement.correlation.settings import CorrelationSettings
 from segtrack_ros.core.settings import Settings, setting
 
 

@@ -11,15 +11,15 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.core.estimate import share_out
-from segtrack_ros.core.first_mask import first_mask
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.limits import MAX_OBJECT_ID, MAX_OBJECTS
 from segtrack_ros.core.mark import Mark
-from segtrack_ros.core.observation import Network
-from segtrack_ros.core.rehearsal import rehearsal
+from segtrack_ros.core.outline.first_mask import first_mask
 from segtrack_ros.core.result import State, TrackResult
-from segtrack_ros.core.target import Target
+from segtrack_ros.core.segmentation.observation import Network
+from segtrack_ros.core.tracks.estimate import share_out
+from segtrack_ros.core.tracks.rehearsal import rehearsal
+from segtrack_ros.core.tracks.target import Target
 from segtrack_ros.core.workers import Workers
 
 DEFAULT_PERIOD = 1 / 30

@@ -11,7 +11,7 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.evaluation.clip import Clip, Kind, Shots, Truth
 from segtrack_ros.evaluation.footage import Footage
 from segtrack_ros.evaluation.truth_files import read_boxes, read_depths, read_drive_objects
-from segtrack_ros.recordings.mask_files import read_annotation
+from segtrack_ros.recordings.files.mask_files import read_annotation
 
 _DAVIS_FPS = 24.0
 # OTB sequences with more images than boxes, and how many images come before the first box.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
+from segtrack_ros.recordings.files.sequences import open_sequence
 from segtrack_ros.recordings.recording import open_recording
-from segtrack_ros.recordings.sequences import open_sequence
 
 _LEFT_NAMES = ("left", "video", "frames", "img")
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.launching.camera_topics import DEPTH_SOURCES
-from segtrack_ros.recordings.bag import Bag
-from segtrack_ros.recordings.bag_captures import Source
-from segtrack_ros.recordings.bag_topics import BagTopics, ImageTopic
+from segtrack_ros.recordings.bags.bag import Bag
+from segtrack_ros.recordings.bags.captures import Source
+from segtrack_ros.recordings.bags.topics import BagTopics, ImageTopic
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
-from segtrack_ros.node.capture import Capture
+from segtrack_ros.node.input.capture import Capture
 
 Job = Callable[[], None]
 

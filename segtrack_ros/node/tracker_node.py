@@ -17,16 +17,16 @@ from rclpy.parameter import Parameter
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.tracker import Tracker
 from segtrack_ros.deep import load_network
-from segtrack_ros.node.decoding import CaptureDecoder
-from segtrack_ros.node.diagnostics import Diagnostics
-from segtrack_ros.node.inputs import TICK, Inputs
+from segtrack_ros.node.health.diagnostics import Diagnostics
+from segtrack_ros.node.health.notices import Notices
+from segtrack_ros.node.input.decoding import CaptureDecoder
+from segtrack_ros.node.input.inputs import TICK, Inputs
+from segtrack_ros.node.marks.requests import initial_marks
+from segtrack_ros.node.marks.services import Services
+from segtrack_ros.node.marks.targets import Request, Targets
 from segtrack_ros.node.memory import settle_after_loading
-from segtrack_ros.node.notices import Notices
 from segtrack_ros.node.outputs import Outputs
 from segtrack_ros.node.parameters import Parameters
-from segtrack_ros.node.requests import initial_marks
-from segtrack_ros.node.services import Services
-from segtrack_ros.node.targets import Request, Targets
 from segtrack_ros.node.worker import Worker
 
 

@@ -8,13 +8,13 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import TypeVar
 
-from segtrack_ros.node.capture import MEGABYTE, Capture
+from segtrack_ros.node.health.notices import Notices
+from segtrack_ros.node.health.progress import Progress
 from segtrack_ros.node.inbox import Inbox
-from segtrack_ros.node.notices import Notices
+from segtrack_ros.node.input.capture import MEGABYTE, Capture
+from segtrack_ros.node.marks.targets import Targets
 from segtrack_ros.node.outputs import Outputs
 from segtrack_ros.node.parameters import Parameters
-from segtrack_ros.node.progress import Progress
-from segtrack_ros.node.targets import Targets
 
 T = TypeVar("T")
 

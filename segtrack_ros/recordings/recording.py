@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
+from segtrack_ros.camera.calibration import camera_for
+from segtrack_ros.camera.capture import SECOND, Calibrations, Capture, RecordedFrame, Topics
+from segtrack_ros.camera.pixels import BitDepth
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
-from segtrack_ros.recordings.bag_paths import is_bag
-from segtrack_ros.recordings.calibration import camera_for
-from segtrack_ros.recordings.calibration_files import read_calibration, read_stereo_calibration
-from segtrack_ros.recordings.capture import SECOND, Calibrations, Capture, RecordedFrame, Topics
-from segtrack_ros.recordings.image_folder import ImageFolder
+from segtrack_ros.recordings.bags.paths import is_bag
+from segtrack_ros.recordings.files.calibration_files import read_calibration, read_stereo_calibration
+from segtrack_ros.recordings.files.image_folder import ImageFolder
 from segtrack_ros.recordings.notes import Notes
-from segtrack_ros.recordings.pixels import BitDepth
 
 
 @dataclass
@@ -111,8 +111,8 @@ def _read_calibrations(files: Sequence[Path | str]) -> Calibrations:
 
 def _from_files(path: Path, right: Path | None, depth: Path | None, fps: float | None) -> Recording:
     # Imported here, as rosbags is below: each kind of input waits only for its own library.
-    from segtrack_ros.recordings.file_pairs import paired
-    from segtrack_ros.recordings.sequences import open_sequence
+    from segtrack_ros.recordings.files.pairs import paired
+    from segtrack_ros.recordings.files.sequences import open_sequence
 
     notes, bit_depth = Notes(), BitDepth()
     left = open_sequence(path, fps, notes, bit_depth)
@@ -130,8 +130,8 @@ def _from_files(path: Path, right: Path | None, depth: Path | None, fps: float |
 
 
 def _from_bag(path: Path, right: Path | None, topics: Topics, fps: float | None, resources: ExitStack) -> Recording:
-    from segtrack_ros.recordings.bag_captures import BagCaptures
-    from segtrack_ros.recordings.bag_sources import choose_sources
+    from segtrack_ros.recordings.bags.captures import BagCaptures
+    from segtrack_ros.recordings.bags.sources import choose_sources
 
     notes = Notes()
     sources = choose_sources(path, right, topics, notes, resources)

@@ -12,15 +12,15 @@ import pytest
 import yaml
 
 import segtrack_ros.marking
+from segtrack_ros.camera.calibration import Calibration
+from segtrack_ros.camera.lens import Lens
 from segtrack_ros.cli.main import main
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.tracker import Tracker
 from segtrack_ros.demo.scene import Scene
-from segtrack_ros.recordings.bag_writer import write_camera_bag
-from segtrack_ros.recordings.calibration import Calibration
-from segtrack_ros.recordings.lens import Lens
-from segtrack_ros.recordings.mask_files import read_annotation, write_labels
-from segtrack_ros.recordings.sequences import open_sequence
+from segtrack_ros.recordings.bags.writer import write_camera_bag
+from segtrack_ros.recordings.files.mask_files import read_annotation, write_labels
+from segtrack_ros.recordings.files.sequences import open_sequence
 
 FRAMES, SIZE = 8, (320, 240)
 STEREO = "left --right right --calib right.yaml left.yaml"

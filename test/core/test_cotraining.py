@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from segtrack_ros.core.config import LearnerSettings, ViewWeights
-from segtrack_ros.core.cotraining import CoTraining
+from segtrack_ros.core.segmentation.cotraining import CoTraining
 
 LABELS = np.arange(1000) < 200
 

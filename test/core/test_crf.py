@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segtrack_ros.core.config import CrfSettings
-from segtrack_ros.core.crf import Crf, discrimination, minimum_cut, temporal_logits, typical_length
+from segtrack_ros.core.segmentation.crf import Crf, discrimination, minimum_cut, temporal_logits, typical_length
 
 
 def energy(labels, unary, pairs, costs):

@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segtrack_ros import Box
-from segtrack_ros.core.backdrop import Backdrop
 from segtrack_ros.core.config import SuperpixelSettings
-from segtrack_ros.core.keyframe import KeyframeMatch
-from segtrack_ros.core.layers import SHRINK, align_layers
-from segtrack_ros.core.motion import moved_box
+from segtrack_ros.core.cues.backdrop import Backdrop
+from segtrack_ros.core.cues.keyframe import KeyframeMatch
+from segtrack_ros.core.motion.affine import moved_box
+from segtrack_ros.core.motion.coarse_shift import SHRINK, align_layers
 from segtrack_ros.core.picture import Picture
-from segtrack_ros.core.superpixels import track_superpixels
-from segtrack_ros.core.views import colour, texture
+from segtrack_ros.core.segmentation.superpixels import track_superpixels
+from segtrack_ros.core.segmentation.views import colour, texture
 from segtrack_ros.core.window import Window
 
 SIDE = 240

@@ -1,8 +1,8 @@
 import pytest
 
 from segtrack_ros import Box
-from segtrack_ros.core.placement import Placement
-from segtrack_ros.core.recovery import Search
+from segtrack_ros.core.placement.extent import Placement
+from segtrack_ros.core.presence.search import Search
 
 
 @pytest.mark.parametrize(

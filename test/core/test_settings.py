@@ -39,7 +39,7 @@ def test_presets_differ_and_an_unknown_one_lists_them():
 
 def test_every_view_weight_has_its_module():
     for name in vars(TrackerConfig().views):
-        assert importlib.import_module(f"segtrack_ros.core.views.{name}").MEMORY > 0
+        assert importlib.import_module(f"segtrack_ros.core.segmentation.views.{name}").MEMORY > 0
 
 
 def test_a_fixed_setting_cannot_change_in_a_tracker():

@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from skimage import data, segmentation
 
-from segtrack_ros.core.affine_motion import fit_affine
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import FlowSettings, SuperpixelSettings
-from segtrack_ros.core.flow import source_map
+from segtrack_ros.core.motion.flow import source_map
 from segtrack_ros.core.picture import Picture
-from segtrack_ros.core.superpixels import track_superpixels
+from segtrack_ros.core.segmentation.superpixel_motion import fit_affine
+from segtrack_ros.core.segmentation.superpixels import track_superpixels
 from segtrack_ros.core.window import Window, warp
 
 SETTINGS = SuperpixelSettings(spacing=8)

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy import fft
 
 from segtrack_ros.core.box import Box
-from segtrack_ros.core.correlation import regression
-from segtrack_ros.core.correlation.features import colour_cells, gradient_cells
-from segtrack_ros.core.correlation.peaks import refined_peak
-from segtrack_ros.core.correlation.sampling import sample
+from segtrack_ros.core.placement.correlation import regression
+from segtrack_ros.core.placement.correlation.features import colour_cells, gradient_cells
+from segtrack_ros.core.placement.correlation.peaks import refined_peak
+from segtrack_ros.core.placement.correlation.sampling import sample
 
 NOISE = np.random.default_rng(0).integers(0, 256, (40, 50, 3), np.uint8)
 

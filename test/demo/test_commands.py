@@ -8,9 +8,9 @@ import pytest
 from segtrack_ros.cli.main import main
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.evaluation.measures import jaccard
-from segtrack_ros.recordings.mask_files import read_annotation, read_labels
+from segtrack_ros.recordings.files.mask_files import read_annotation, read_labels
+from segtrack_ros.recordings.files.sequences import open_sequence
 from segtrack_ros.recordings.recording import open_recording
-from segtrack_ros.recordings.sequences import open_sequence
 
 
 def printed_j(output):
@@ -52,7 +52,7 @@ def test_a_bag_is_replaced_only_when_asked_and_other_files_never(tmp_path):
 
 def test_the_player_tracks_through_the_real_node(tmp_path):
     pytest.importorskip("rclpy")
-    command = [sys.executable, "-m", "segtrack_ros.node.demo_player", "--out", tmp_path, "--frames", "8"]
+    command = [sys.executable, "-m", "segtrack_ros.tools.demo_player", "--out", tmp_path, "--frames", "8"]
     run = subprocess.run(command, capture_output=True, text=True, timeout=900)
     assert run.returncode == 0, run.stderr
     assert printed_j(run.stdout) > 0.6

@@ -7,7 +7,7 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.evaluation.clip import Kind
 from segtrack_ros.evaluation.datasets import choose_clips, find_clips
 from segtrack_ros.evaluation.protocol import Protocol
-from segtrack_ros.recordings.mask_files import write_labels
+from segtrack_ros.recordings.files.mask_files import write_labels
 
 
 def write_images(folder, count, size=(32, 24)):

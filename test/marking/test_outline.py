@@ -14,8 +14,8 @@ from segtrack_ros.core.outline.motion import own_motion
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.evaluation.measures import jaccard
 from segtrack_ros.evaluation.strokes import generated_strokes
-from segtrack_ros.recordings.mask_files import read_annotation
-from segtrack_ros.recordings.sequences import open_sequence
+from segtrack_ros.recordings.files.mask_files import read_annotation
+from segtrack_ros.recordings.files.sequences import open_sequence
 
 MARKS = {
     "box": lambda truth: Mark(box=Box.of_mask(truth)),

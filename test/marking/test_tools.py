@@ -18,8 +18,8 @@ from benchmarks.node_process import NodeProcess, wait_until
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.drawing import bgr_of
 from segtrack_ros.marking.picture import MASK_COLOUR
-from segtrack_ros.node.client import connected
-from segtrack_ros.node.live_tracker import LiveTracker
+from segtrack_ros.tools.client import connected
+from segtrack_ros.tools.live_tracker import LiveTracker
 
 NAMESPACE = f"/marking{os.getpid()}"
 
@@ -74,7 +74,7 @@ def rig(running):
 
 
 def tool(name, *arguments):
-    return [sys.executable, "-m", f"segtrack_ros.node.{name}_tool", "--node", f"{NAMESPACE}/segtrack", *arguments]
+    return [sys.executable, "-m", f"segtrack_ros.tools.{name}_tool", "--node", f"{NAMESPACE}/segtrack", *arguments]
 
 
 def run(*command, **environment):

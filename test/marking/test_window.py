@@ -10,7 +10,7 @@ import numpy as np
 
 from segtrack_ros.drawing import bgr_of
 from segtrack_ros.marking.picture import MASK_COLOUR
-from segtrack_ros.recordings.mask_files import read_labels
+from segtrack_ros.recordings.files.mask_files import read_labels
 
 
 def command(folder, picture):

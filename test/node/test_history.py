@@ -3,11 +3,11 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segtrack_ros.node.capture import MEGABYTE, Capture
-from segtrack_ros.node.history import History
+from segtrack_ros.camera.capture import SECOND
 from segtrack_ros.node.inbox import Inbox
+from segtrack_ros.node.input.capture import MEGABYTE, Capture
+from segtrack_ros.node.marks.history import History
 from segtrack_ros.node.settings import NodeSettings
-from segtrack_ros.recordings.capture import SECOND
 
 
 def capture(stamp, nbytes=100):

@@ -12,8 +12,8 @@ from benchmarks.node_process import wait_until
 from segtrack_ros import Tracker
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.result import TrackResult
-from segtrack_ros.node.capture import Capture
-from segtrack_ros.node.decoding import View
+from segtrack_ros.node.input.capture import Capture
+from segtrack_ros.node.input.decoding import View
 from segtrack_ros.node.outputs import Outputs
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from segtrack_ros.camera.capture import SECOND
 from segtrack_ros.cli.main import main
-from segtrack_ros.recordings.bag_writer import write_camera_bag
-from segtrack_ros.recordings.capture import SECOND
-from segtrack_ros.recordings.mask_files import read_annotation, write_labels
+from segtrack_ros.recordings.bags.writer import write_camera_bag
+from segtrack_ros.recordings.files.mask_files import read_annotation, write_labels
 
 
 def test_a_bag_of_the_same_frames_gives_the_same_masks(rig, shots, tmp_path):

@@ -1,8 +1,8 @@
 import pytest
 
-from segtrack_ros.node.notices import Throttle
-from segtrack_ros.node.status import InputFacts, input_problems
-from segtrack_ros.node.stream import Stream
+from segtrack_ros.node.health.notices import Throttle
+from segtrack_ros.node.health.status import InputFacts, input_problems
+from segtrack_ros.node.input.stream import Stream
 
 MILLISECOND = 10**6
 

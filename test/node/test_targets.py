@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks.node_client import PERIOD, SECOND, overlap
 from segtrack_ros import InputError, Mark, Tracker
-from segtrack_ros.node.capture import MEGABYTE, Capture
-from segtrack_ros.node.decoding import View
-from segtrack_ros.node.targets import Request, Targets
+from segtrack_ros.node.input.capture import MEGABYTE, Capture
+from segtrack_ros.node.input.decoding import View
+from segtrack_ros.node.marks.targets import Request, Targets
 
 
 class Scripted(Targets):

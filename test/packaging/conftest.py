@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from segtrack_ros.demo.scene import Scene
-from segtrack_ros.recordings.bag_writer import write_camera_bag
+from segtrack_ros.recordings.bags.writer import write_camera_bag
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from rclpy.parameter import parameter_value_to_python
 
 from benchmarks.node_client import SECOND, Client, overlap, pixels_of, stamp_of
 from benchmarks.node_process import wait_until
-from segtrack_ros.recordings.mask_files import write_labels
+from segtrack_ros.recordings.files.mask_files import write_labels
 
 COMPILING = 600
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from segtrack_ros.camera.capture import Topics
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.recordings.capture import Topics
 from segtrack_ros.recordings.recording import open_recording
 
 LEFT, RIGHT = "/left/image_rect", "/right/image_rect"

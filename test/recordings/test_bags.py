@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import yaml
 
+from segtrack_ros.camera.capture import Topics
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.recordings.capture import Topics
 from segtrack_ros.recordings.recording import open_recording
 
 KINDS = [

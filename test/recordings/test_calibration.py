@@ -3,9 +3,9 @@ from dataclasses import astuple, replace
 import pytest
 import yaml
 
+from segtrack_ros.camera.calibration import Calibration, camera_for
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.recordings.calibration import Calibration, camera_for
-from segtrack_ros.recordings.calibration_files import read_calibration, read_stereo_calibration
+from segtrack_ros.recordings.files.calibration_files import read_calibration, read_stereo_calibration
 
 SIZE = 640, 480
 

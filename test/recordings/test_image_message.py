@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.image import image_to_cvimage
 
+from segtrack_ros.camera.encodings import ENCODINGS
+from segtrack_ros.camera.image_message import ImageDecoder
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.recordings.encodings import ENCODINGS
-from segtrack_ros.recordings.image_message import ImageDecoder
 
 BGR = np.random.default_rng(0).integers(0, 256, (20, 24, 3), np.uint8)
 GREY = BGR[..., 0].copy()

@@ -8,7 +8,7 @@ from PIL import Image
 
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.drawing import PALETTE
-from segtrack_ros.recordings.mask_files import read_annotation, read_labels, read_marks, write_labels
+from segtrack_ros.recordings.files.mask_files import read_annotation, read_labels, read_marks, write_labels
 
 ONE = cv2.ellipse(np.zeros((120, 160), np.uint8), (50, 60), (30, 20), 20, 0, 360, 1, -1)
 TWO = cv2.circle(ONE.copy(), (95, 70), 18, 2, -1)

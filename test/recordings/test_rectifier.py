@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
+from segtrack_ros.camera.calibration import Calibration
+from segtrack_ros.camera.raw_images import pair_is_raw
+from segtrack_ros.camera.rectifier import Rectifier
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.result import Patch, Position, State, TrackedObject, TrackResult
-from segtrack_ros.recordings.calibration import Calibration
-from segtrack_ros.recordings.raw_images import pair_is_raw
 from segtrack_ros.recordings.recording import open_recording
-from segtrack_ros.recordings.rectifier import Rectifier
 
 SIZE = 320, 240
 TURN = tuple(cv2.Rodrigues(np.array([0.02, -0.03, 0.01]))[0].ravel())

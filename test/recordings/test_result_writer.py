@@ -11,19 +11,19 @@ import pytest
 from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import Reader
 
+from segtrack_ros.camera.capture import RecordedFrame
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.camera import Camera
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.result import Patch, Position, State, TrackedObject, TrackResult
-from segtrack_ros.recordings import result_folder
 from segtrack_ros.recordings.background import read_ahead, write_behind
-from segtrack_ros.recordings.bag_writer import write_camera_bag
-from segtrack_ros.recordings.capture import RecordedFrame
-from segtrack_ros.recordings.mask_files import read_annotation
+from segtrack_ros.recordings.bags.writer import write_camera_bag
+from segtrack_ros.recordings.files.mask_files import read_annotation
+from segtrack_ros.recordings.files.sequences import open_sequence
 from segtrack_ros.recordings.recording import open_recording
-from segtrack_ros.recordings.result_writer import ResultWriter
-from segtrack_ros.recordings.sequences import open_sequence
+from segtrack_ros.recordings.results import result_folder
+from segtrack_ros.recordings.results.result_writer import ResultWriter
 
 STAMP = 1_700_000_000_123_456_789
 LABELS = np.pad(np.full((8, 10), 3, np.uint8), ((20, 20), (30, 24)))

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from segtrack_ros.core.errors import InputError
+from segtrack_ros.recordings.files.sequences import open_sequence
 from segtrack_ros.recordings.recording import open_recording
-from segtrack_ros.recordings.sequences import open_sequence
-from segtrack_ros.recordings.video_writer import VideoWriter
+from segtrack_ros.recordings.results.video_writer import VideoWriter
 
 FORMATS = [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.avi", "mjpeg"), ("a.mov", "mpeg4")]
 

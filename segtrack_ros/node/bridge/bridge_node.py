@@ -10,6 +10,7 @@ from rclpy.validate_topic_name import validate_topic_name
 from tf2_ros import TransformBroadcaster
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 
+from segtrack_ros.camera.image_message import nanoseconds
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.settings import Rule
 from segtrack_ros.msg import Box, TrackedObjectArray
@@ -17,10 +18,9 @@ from segtrack_ros.node.bridge.messages import BridgeMessages
 from segtrack_ros.node.bridge.motion import FixedFrame
 from segtrack_ros.node.bridge.targets import DetectedTargets, upright_box
 from segtrack_ros.node.bridge.transforms import CameraPoses
-from segtrack_ros.node.notices import Notices
+from segtrack_ros.node.health.notices import Notices
+from segtrack_ros.node.input.subscription import FollowingSubscription
 from segtrack_ros.node.outputs import make_message
-from segtrack_ros.node.subscription import FollowingSubscription
-from segtrack_ros.recordings.image_message import nanoseconds
 from segtrack_ros.srv import InitTarget
 
 _MESSAGES = BridgeMessages(make_message)

@@ -4,11 +4,11 @@ import math
 from collections import deque
 from typing import Any
 
+from segtrack_ros.camera.image_message import nanoseconds
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.result import State
 from segtrack_ros.node.bridge.messages import box_of
-from segtrack_ros.recordings.image_message import nanoseconds
 
 _SAME_OBJECT = 0.5  # intersection over union
 _FRAMES_KEPT = 150

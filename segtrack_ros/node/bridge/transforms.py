@@ -10,7 +10,7 @@ from rclpy.node import Node
 from rclpy.time import Time
 from tf2_ros import Buffer, TransformException, TransformListener
 
-from segtrack_ros.recordings.image_message import nanoseconds
+from segtrack_ros.camera.image_message import nanoseconds
 
 _CACHE = Duration(seconds=60)  # with every_frame, the tracker may be far behind a bag
 

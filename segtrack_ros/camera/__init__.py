@@ -1,0 +1,1 @@
+"""What the node and recordings share: calibration, rectification, image decoding and pairing. Imports no ROS."""

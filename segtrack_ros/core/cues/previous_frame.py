@@ -1,0 +1,63 @@
+"""What the previous frame says about this one, carried over by the flow."""
+
+import cv2
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.cues.votes import spiral, vote_logits
+from segtrack_ros.core.jit import kernel
+from segtrack_ros.core.picture import Picture
+from segtrack_ros.core.segmentation.ivm import sigmoid
+
+VOTERS = spiral(20, 20)
+COLOUR_TOLERANCE = 8.0
+MAX_LOGIT = 4.0
+
+
+class Carried:
+    """H x W float32 maps in the new window.
+
+    logits: the previous result at each pixel's source. mismatch: 0 to 1, how unlike that source is.
+    colours: 3 x H x W, the source's. votes: log-odds from like colours around the source.
+    """
+
+    def __init__(self, picture: Picture, previous: Picture, previous_logits: Array, source: Array) -> None:
+        self.colours, opinions, self.logits, self.mismatch = carry(
+            picture.planes, previous.planes, previous_logits, source
+        )
+        self.votes = vote_logits(picture.planes, self.colours, sigmoid(opinions), VOTERS, COLOUR_TOLERANCE)
+        outside = np.ascontiguousarray(self.logits[::2, ::2] <= 0).view(np.uint8)
+        self._half_distance = cv2.distanceTransform(outside, cv2.DIST_L2, 3)
+
+    def distance(self, points: Array) -> Array:
+        columns, rows = (points * 0.5).astype(np.intp).T
+        return 2 * np.minimum(self._half_distance[rows, columns], 100)
+
+
+@kernel
+def carry(planes: Array, old_planes: Array, old_logits: Array, source: Array) -> tuple[Array, Array, Array, Array]:
+    """The nearest source pixel's colour and log-odds, the interpolated log-odds, and the mismatch."""
+    _, height, width = planes.shape
+    colours, nearest = np.empty_like(planes), np.empty((height, width), np.float32)
+    logits, mismatch = np.empty_like(nearest), np.empty_like(nearest)
+    zero, half, limit = np.float32(0), np.float32(0.5), np.float32(MAX_LOGIT)
+    right, bottom = np.float32(old_logits.shape[1] - 1.01), np.float32(old_logits.shape[0] - 1.01)
+    for y in range(height):
+        for x in range(width):
+            sx, sy = min(max(source[y, x, 0], zero), right), min(max(source[y, x, 1], zero), bottom)
+            column, row = np.uint32(sx + half), np.uint32(sy + half)
+            for channel in range(3):
+                colours[channel, y, x] = old_planes[channel, row, column]
+            nearest[y, x] = old_logits[row, column]
+            x0, y0 = np.uint32(sx), np.uint32(sy)
+            x1, y1 = x0 + np.uint32(1), y0 + np.uint32(1)
+            fx, fy = sx - np.float32(x0), sy - np.float32(y0)
+            upper = old_logits[y0, x0] + fx * (old_logits[y0, x1] - old_logits[y0, x0])
+            lower = old_logits[y1, x0] + fx * (old_logits[y1, x1] - old_logits[y1, x0])
+            logits[y, x] = min(max(upper + fy * (lower - upper), -limit), limit)
+        for x in range(width):
+            distance = zero
+            for channel in range(3):
+                distance += (planes[channel, y, x] - colours[channel, y, x]) ** 2
+            mismatch[y, x] = distance / (distance + np.float32(COLOUR_TOLERANCE**2))
+    return colours, nearest, logits, mismatch

@@ -1,0 +1,1 @@
+"""How the picture has moved between two frames."""

@@ -1,0 +1,43 @@
+"""The full mask that a mark stands for."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.box import Box
+from segtrack_ros.core.config import WindowSettings
+from segtrack_ros.core.depth import disparity as stereo
+from segtrack_ros.core.depth.surface import measure_surface
+from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.mark import Mark
+from segtrack_ros.core.outline import Outliner
+from segtrack_ros.core.window import Window
+
+
+def first_mask(frame: Frame, mark: Mark, seed: int) -> Callable[[Array | None], Array]:
+    """A function from the next left image, or None, to H x W bools that are never empty. Motion tells much."""
+    if (mask := mark.mask) is not None:
+        return lambda _: np.ascontiguousarray(mask != 0)
+    return Outliner(frame.left, mark, _disparities(frame, mark), seed).mask
+
+
+def _disparities(frame: Frame, mark: Mark) -> Array | None:
+    """H x W around the mark, NaN elsewhere; None where the middle of the mark has no reliable depth."""
+    if not stereo.has_depth(frame):
+        return None
+    middle = np.zeros(frame.left.shape[:2], bool) if mark.object_strokes is None else mark.object_strokes != 0
+    if mark.box is not None:
+        box = Box(*mark.box).intersection(Box(0, 0, *frame.size))
+        middle[box.grown(0.5).slices()] |= not middle.any()
+    else:
+        strokes = middle if mark.background_strokes is None else middle | (mark.background_strokes != 0)
+        marked = Box.of_mask(strokes) or Box(0, 0, *frame.size)
+        box = Box.around(*marked.centre, *[max(marked[2:])] * 2)
+    window = Window.around(box, frame.size, WindowSettings(margin=0.5))
+    surface = measure_surface(frame, window, window.crop_nearest(middle.view(np.uint8)))
+    if isinstance(surface, str):
+        return None
+    disparities = stereo.disparity_map(frame, window, surface.disparity)
+    return cv2.warpAffine(disparities, window.to_image[:2], frame.size, flags=cv2.INTER_NEAREST, borderValue=[np.nan])

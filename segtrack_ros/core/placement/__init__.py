@@ -1,0 +1,1 @@
+"""Where the object should be: its extent, and the correlation filter that finds it."""

@@ -1,0 +1,83 @@
+"""The correlation filter as the tracker uses it: locate, learn and search."""
+
+from typing import NamedTuple
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.box import Box
+from segtrack_ros.core.placement.correlation.position import PositionFilter
+from segtrack_ros.core.placement.correlation.settings import CorrelationSettings
+from segtrack_ros.core.placement.correlation.size import SizeFilter
+from segtrack_ros.core.placement.correlation.sweep import Sweep
+
+_SCALE_STEP, _SCALE_RUNGS = 1.07, 9
+_ASPECT_STEP, _ASPECT_RUNGS = 1.06, 7
+_NEAR_SHARE = 0.6  # Of a farther peak, or of most of the usual one, with which a near peak wins.
+_LOCATE_REACH, _CANDIDATE_REACH = 1.8, 0.25  # How far a box readily moves, in multiples of its side.
+_FIRST_FRAME_WEIGHT = 10  # It counts as this many frames, until the learning rate takes over.
+_UNSEEN_SHARE = 0.65  # The response to a new frame, as a share of that to the very frame that was learned.
+_USUAL_RATE = 0.02
+_LEAST_USUAL = 0.05
+
+
+class Match(NamedTuple):
+    """`score` is about 1 for the object as it usually looks, and falls toward 0 where it is hidden or absent."""
+
+    box: Box
+    score: float
+
+
+class CorrelationFilter:
+    """Follows one object's box. Images are H x W x 3 BGR or H x W grey, uint8; boxes have a positive area."""
+
+    def __init__(self, image: Array, box: Box, settings: CorrelationSettings) -> None:
+        self._settings = settings
+        self._position = PositionFilter(image, box)
+        self._scale = SizeFilter(image, box, (_SCALE_STEP, _SCALE_STEP), _SCALE_RUNGS)
+        self._aspect = SizeFilter(image, box, (_ASPECT_STEP, 1 / _ASPECT_STEP), _ASPECT_RUNGS)
+        self._sweep = Sweep(self._position)
+        self._first_model = self._position.model
+        self._frames_learned = 0
+        _, response = self._position.peak(self._position.window(image, box), self._first_model, _CANDIDATE_REACH)
+        self._usual_response = _UNSEEN_SHARE * response
+
+    def locate(self, image: Array, around: Box) -> Match:
+        """The object's box, up to about twice its own size away from `around`. The model does not change."""
+        window, model = self._position.window(image, around), self._position.model
+        box, response = self._position.peak(window, model, _LOCATE_REACH)
+        if box.overlap(around) < 0.6:  # a look-alike must be clearly better than what is at the expected place
+            near_box, near_response = self._position.peak(window, model, _CANDIDATE_REACH)
+            if near_box.overlap(box) < 0.6 and near_response > _NEAR_SHARE * max(response, self._usual_response * 0.8):
+                box, response = near_box, near_response
+        box = self._scale.fitted(image, box)
+        if self._settings.aspect_gain:
+            box = self._aspect.fitted(image, box, self._settings.aspect_gain)
+        return self._match(box, response)
+
+    def learn(self, image: Array, box: Box) -> None:
+        """Take `box` as the object's present look."""
+        settings, window = self._settings, self._position.window(image, box)
+        self._frames_learned += 1
+        _, response = self._position.peak(window, self._position.model, _CANDIDATE_REACH)
+        self._usual_response += max(_USUAL_RATE, 1 / (self._frames_learned + 1)) * (response - self._usual_response)
+        weight = max(settings.learning_rate, 1 / (self._frames_learned + _FIRST_FRAME_WEIGHT))
+        self._position.learn(window, weight, settings.colour_learning_rate)
+        self._scale.learn(image, box, settings.size_learning_rate)
+        if settings.aspect_gain:
+            self._aspect.learn(image, box, settings.size_learning_rate)
+        self._sweep.restart()
+
+    def search(self, image: Array, size: tuple[float, float], count: int) -> list[Match]:
+        """Up to `count` places, best first, that look like the object as it last did or as it first did.
+
+        Each call covers the next tile of the image. Passes at `size` alternate with passes at other scales.
+        """
+        models = self._position.model, self._first_model
+        matches = []
+        for box in self._sweep.candidates(image, size, models, count):
+            window = self._position.window(image, box)
+            peaks = [self._match(*self._position.peak(window, model, _CANDIDATE_REACH)) for model in models]
+            matches.append(max(peaks, key=lambda match: match.score))
+        return sorted(matches, key=lambda match: -match.score)
+
+    def _match(self, box: Box, response: float) -> Match:
+        return Match(box, response / max(self._usual_response, _LEAST_USUAL))

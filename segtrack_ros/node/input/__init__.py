@@ -1,0 +1,1 @@
+"""From the camera's topics to the tracker's frames."""

@@ -1,0 +1,118 @@
+"""From subscriptions to captures."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from stereo_msgs.msg import DisparityImage
+
+from segtrack_ros.camera.image_message import check, nanoseconds
+from segtrack_ros.core.errors import InputError
+from segtrack_ros.node.health.notices import Notices
+from segtrack_ros.node.input.capture import Capture, picture_of
+from segtrack_ros.node.input.pairing import Pairing
+from segtrack_ros.node.input.subscription import FollowingSubscription
+from segtrack_ros.node.input.synchroniser import LEFT, PARTNER, Synchroniser
+from segtrack_ros.node.parameters import Parameters
+
+TICK = 0.1  # seconds between calls of `tick`
+
+_TICKS_BETWEEN_LOOKS = 10  # at the publishers of a topic that is delivering
+
+
+class Inputs:
+    """Subscribes to the cameras, and hands each left image to `deliver`, with its partner if one came in time."""
+
+    def __init__(
+        self, node: Node, parameters: Parameters, notices: Notices, deliver: Callable[[list[Capture]], None]
+    ) -> None:
+        self._node, self._parameters, self._notices, self._deliver = node, parameters, notices, deliver
+        self.pairing = Pairing()
+        self.synchroniser = Synchroniser()
+        self.unusable = 0
+        # Waiting is timed in ticks, so that a stalled process does not give up on images that it has yet to read.
+        self._ticks = 0
+        self._last_left_stamp = 0
+        self._infos: dict[str, CameraInfo] = {}
+        self.subscriptions: dict[str, FollowingSubscription] = {}
+
+        settings = parameters.settings
+        # These come first, so that one which arrives along with an image is read before it.
+        if settings.depth_source != "none" or settings.rectify:
+            self._subscribe_info("left")
+        if settings.depth_source == "stereo":
+            self._subscribe_info("right")
+        self._subscribe_images("left", "left/image_rect", Image, settings.image_transport)
+        if settings.depth_source == "stereo":
+            self._subscribe_images("right", "right/image_rect", Image, settings.image_transport)
+        elif settings.depth_source == "depth":
+            self._subscribe_images("depth", "depth/image_rect", Image, settings.depth_transport)
+        elif settings.depth_source == "disparity":
+            self._subscribe_images("disparity", "disparity", DisparityImage, "raw")
+        self._has_partner = settings.depth_source != "none"
+        self.tick()
+
+    def tick(self) -> None:
+        self._ticks += 1
+        silent_since = time.monotonic() - TICK
+        for subscription in self.subscriptions.values():
+            if subscription.stream.last_arrival < silent_since or self._ticks % _TICKS_BETWEEN_LOOKS == 0:
+                subscription.follow(self._parameters.settings.reliability)
+        self._pass_on(self.pairing.expire(self._ticks * TICK, self._parameters.settings.sync_timeout))
+
+    def close(self) -> None:
+        for subscription in self.subscriptions.values():
+            subscription.close()
+
+    def _subscribe_images(self, name: str, topic: str, kind: type, transport: str) -> None:
+        topic = self._node.resolve_topic_name(topic)
+        if transport != "raw":
+            kind, topic = CompressedImage, f"{topic.removesuffix(f'/{transport}')}/{transport}"
+        depth = 200 if self._parameters.settings.every_frame else 5
+        callback = partial(self._on_image, name)
+        self.subscriptions[name] = FollowingSubscription(self._node, kind, topic, callback, depth)
+
+    def _subscribe_info(self, side: str) -> None:
+        topic = self._node.resolve_topic_name(f"{side}/camera_info")
+        name = f"{side} info"
+        callback = partial(self._on_info, name)
+        self.subscriptions[name] = FollowingSubscription(self._node, CameraInfo, topic, callback, 1, latching=True)
+
+    def _on_info(self, name: str, message: CameraInfo) -> None:
+        self.subscriptions[name].stream.note(0, time.monotonic())
+        self._infos[name] = message
+
+    def _on_image(self, name: str, message: Any) -> None:
+        stream, arrived = self.subscriptions[name].stream, time.monotonic()
+        stamp = stream.note(nanoseconds(message.header.stamp), arrived)
+        try:
+            if not isinstance(message, CompressedImage):
+                check(picture_of(message))
+        except InputError as error:
+            self.unusable += 1
+            self._notices.report(f"Dropped an image from {stream.topic}: {error}")
+            return
+        if self._has_partner:
+            self._pass_on(self._paired(LEFT if name == "left" else PARTNER, stamp, message, arrived))
+        else:
+            self._pass_on([Capture(stamp, message, arrived)])
+
+    def _paired(self, side: int, stamp: int, message: Any, arrived: float) -> list[Capture]:
+        settings, now, ready = self._parameters.settings, self._ticks * TICK, []
+        if side == LEFT:
+            if stamp < self._last_left_stamp:
+                ready += self.pairing.flush()
+            self._last_left_stamp = stamp
+            self.pairing.hold(Capture(stamp, message, arrived), now)
+        for left_stamp, partner in self.synchroniser.add(side, stamp, message, settings.sync_tolerance):
+            ready += self.pairing.pair(left_stamp, partner, now, settings.sync_timeout)
+        return ready + self.pairing.expire(now, settings.sync_timeout)
+
+    def _pass_on(self, captures: list[Capture]) -> None:
+        for capture in captures:
+            capture.left_info, capture.right_info = self._infos.get("left info"), self._infos.get("right info")
+        if captures:
+            self._deliver(captures)

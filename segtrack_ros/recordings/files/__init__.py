@@ -1,0 +1,1 @@
+"""Folders of images, videos, and files of calibration and masks."""
