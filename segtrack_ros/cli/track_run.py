@@ -25,7 +25,7 @@ from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.result import TrackResult
 from segtrack_ros.core.tracker import Tracker
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 from segtrack_ros.recordings.background import read_ahead, write_behind
 from segtrack_ros.recordings.files.mask_files import write_labels
 from segtrack_ros.recordings.recording import Recording, open_recording

@@ -9,7 +9,7 @@ from typing import Any
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.settings import Settings
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 from segtrack_ros.recordings.parameter_files import read_parameters
 
 _OF_EVERY_NODE = ("use_sim_time", "start_type_description_service", "qos_overrides")

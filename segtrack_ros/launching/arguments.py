@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 
 # Parameters of the node that are also arguments.
 _PARAMETERS = ("preset", "depth_source", "image_transport", "rectify", "baseline", "every_frame")

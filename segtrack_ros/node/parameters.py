@@ -10,7 +10,7 @@ from rclpy.parameter import Parameter
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.settings import Rule, Settings, Value
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 
 S = TypeVar("S", bound=Settings)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from segtrack_ros.core.config import PRESETS, TrackerConfig
 from segtrack_ros.core.settings import Rule, Settings, Value
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 
 _MARKER = "<!-- The rest is written by `python -m segtrack_ros.node.reference`. -->\n"
 _FILE_HEAD = """\

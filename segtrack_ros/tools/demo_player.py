@@ -18,7 +18,6 @@ from tqdm import tqdm
 from segtrack_ros.camera.calibration import Calibration
 from segtrack_ros.camera.capture import DEFAULT_FRAME_ID, SECOND
 from segtrack_ros.camera.image_message import nanoseconds
-from segtrack_ros.cli.demo_command import add_frames_option
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.demo.scene import Scene
@@ -35,8 +34,10 @@ _OUTPUTS = "labels", "overlay"
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m segtrack_ros.tools.demo_player", description=__doc__)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for node_overlay.mp4")
-    add_frames_option(parser)
+    parser.add_argument("--frames", type=int, default=150, metavar="N", help="the length, at 30 Hz (default: 150)")
     args = parser.parse_args()
+    if args.frames < 3:
+        parser.error("--frames must be 3 or more")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     _keep_to_this_machine()
     video = args.out / "node_overlay.mp4"

@@ -14,7 +14,7 @@ from benchmarks.node_client import OUTPUTS, PERIOD, SECOND, Client, camera_infos
 from benchmarks.node_process import NodeProcess, use_large_image_profile, wait_until
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.demo.scene import Scene
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 
 _namespaces = count()
 

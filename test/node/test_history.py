@@ -7,7 +7,7 @@ from segtrack_ros.camera.capture import SECOND
 from segtrack_ros.node.inbox import Inbox
 from segtrack_ros.node.input.capture import MEGABYTE, Capture
 from segtrack_ros.node.marks.history import History
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 
 
 def capture(stamp, nbytes=100):

@@ -14,7 +14,7 @@ from benchmarks.node_client import image
 from benchmarks.node_process import wait_until
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.node.reference import generated_files
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 
 ROOT = Path(__file__).parents[2]
 ENTRIES = [*NodeSettings().entries(), *TrackerConfig().entries()]

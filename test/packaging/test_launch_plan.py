@@ -7,7 +7,7 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.launching.arguments import BAG, ROBOT, Arguments
 from segtrack_ros.launching.plan import plan_bag, plan_robot
 from segtrack_ros.launching.transport import profile_environment
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 from segtrack_ros.recordings.bags.writer import BagWriter
 
 

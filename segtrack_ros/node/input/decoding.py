@@ -16,7 +16,7 @@ from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.result import State, TrackResult
 from segtrack_ros.node.input.capture import Capture
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 
 
 def image_decoder() -> ImageDecoder:

@@ -10,7 +10,7 @@ from segtrack_ros.core.mark import Mark
 from segtrack_ros.node.input.capture import Capture
 from segtrack_ros.node.input.decoding import View, image_decoder
 from segtrack_ros.node.marks.targets import Request
-from segtrack_ros.node.settings import NodeSettings
+from segtrack_ros.node_settings import NodeSettings
 from segtrack_ros.recordings.files.box_text import parse_box
 from segtrack_ros.recordings.files.mask_files import read_marks
 

@@ -1,4 +1,4 @@
-"""The node's own settings. Its parameters are these and the tracker's."""
+"""The node's own settings. Its parameters are these and the tracker's; `segtrack track --config` reads the same."""
 
 from dataclasses import dataclass
 
