@@ -9,28 +9,18 @@ import cv2
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
-from segtrack_ros.core.mark import Mark
 from segtrack_ros.evaluation.clip import Clip, Shots, Truth
-from segtrack_ros.evaluation.strokes import generated_strokes
 
 FOREIGN_FRAMES = 200
 
 
 @dataclass(frozen=True)
 class Protocol:
-    start: str | None = None  # "mask", "box" or "strokes"; None takes the mask where there is one, else the box
+    start: str | None = None  # "mask", "box" or "strokes"; None takes the clip's own way
     every: int = 1  # give each nth frame, with its own stamp
     until: int | None = None  # the number of the last frame
     grey: bool = False
     mono: bool = False  # withhold the right camera
-
-    def mark(self, clip: Clip, truth: Truth) -> Mark:
-        """What the tracker starts from, given the first frame's truth."""
-        if self.start == "box" or (self.start is None and truth.mask is None):
-            return Mark(box=truth.box)
-        if truth.mask is None:
-            raise InputError(f"{clip.name} has no masks, so it can only start from its box")
-        return generated_strokes(truth.mask) if self.start == "strokes" else Mark(mask=truth.mask)
 
     def applied(self, clip: Clip, other: Clip | None = None) -> Clip:
         """The clip as the tracker sees it, followed by FOREIGN_FRAMES of the `other` one if that is given."""

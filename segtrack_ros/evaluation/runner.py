@@ -56,12 +56,10 @@ def evaluate(
 def _run_clip(
     contenders: Sequence[Contender], protocol: Protocol, clip: Clip, advance: Callable[[int], object] = int
 ) -> list[Run]:
-    shots = clip.shots()
-    frame, truth = next(shots)
+    shots = clip.steps(protocol.start)
+    frame, [mark], truth = next(shots)
     box = truth.box
-    if box is None:
-        raise InputError(f"{clip.name}: the object is not in the first frame's ground truth")
-    mark = protocol.mark(clip, truth)
+    assert box is not None
     followers = [contender.follower() for contender in contenders]
     observed = []
     for follower in followers:
@@ -74,7 +72,7 @@ def _run_clip(
     while batch := list(islice(shots, 1 + _TURN_PIXELS // (frame.size[0] * frame.size[1]))):
         for follower, observations in zip(followers, observed, strict=True):
             with follower.turn():
-                observations += [Observation.of(follower.step(frame), truth) for frame, truth in batch]
+                observations += [Observation.of(follower.step(frame), truth) for frame, _, truth in batch]
             advance(len(batch))
     runs = []
     for contender, follower, observations in zip(contenders, followers, observed, strict=True):

@@ -1,0 +1,1 @@
+"""Sequences with exact truth, composited in memory from the objects and backgrounds of a mask data set."""
