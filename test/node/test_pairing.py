@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.node_client import PERIOD, SECOND
+from segtrack_ros.camera.pairing import LEFT, PARTNER
 from segtrack_ros.node.input.capture import Capture
 from segtrack_ros.node.input.pairing import Pairing
-from segtrack_ros.node.input.synchroniser import LEFT, PARTNER, Synchroniser
+from segtrack_ros.node.input.synchroniser import Synchroniser
 
 TIMEOUT = 0.25
 

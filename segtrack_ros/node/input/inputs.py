@@ -10,12 +10,13 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from stereo_msgs.msg import DisparityImage
 
 from segtrack_ros.camera.image_message import check, nanoseconds
+from segtrack_ros.camera.pairing import LEFT, PARTNER
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.node.health.notices import Notices
 from segtrack_ros.node.input.capture import Capture, picture_of
 from segtrack_ros.node.input.pairing import Pairing
 from segtrack_ros.node.input.subscription import FollowingSubscription
-from segtrack_ros.node.input.synchroniser import LEFT, PARTNER, Synchroniser
+from segtrack_ros.node.input.synchroniser import Synchroniser
 from segtrack_ros.node.parameters import Parameters
 
 TICK = 0.1  # seconds between calls of `tick`

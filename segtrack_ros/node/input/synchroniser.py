@@ -8,12 +8,10 @@ from message_filters import ApproximateTimeSynchronizer, SimpleFilter
 from std_msgs.msg import Header
 
 from segtrack_ros.camera.capture import SECOND
-
-LEFT, PARTNER = 0, 1
+from segtrack_ros.camera.pairing import LEFT, PARTNER, frame_period, pair_tolerance
 
 _QUEUE_SIZE = 32
 _SLOP_BEFORE_RATE_IS_KNOWN = 0.006
-_SHARE_OF_PERIOD = 0.4
 _SLOP_DRIFT = 0.15
 _LEAST_SLOP = 1e-6  # a slop of 0 does not even match equal stamps
 
@@ -37,19 +35,17 @@ class Synchroniser:
     def __init__(self) -> None:
         self.slop = 0.0
         self._unmatched: tuple[deque[_Stamped], ...] = (deque(maxlen=_QUEUE_SIZE), deque(maxlen=_QUEUE_SIZE))
-        self._last_stamps: list[int | None] = [None, None]
-        self._gaps: tuple[deque[int], deque[int]] = (deque(maxlen=16), deque(maxlen=16))
+        self._stamps: tuple[deque[int], ...] = (deque(maxlen=17), deque(maxlen=17))
         self._inputs: list[SimpleFilter] = []
         self._pairs: list[tuple[int, Any]] = []
 
     def add(self, side: int, stamp: int, message: Any, tolerance: float) -> list[tuple[int, Any]]:
         """Returns the pairs that this message completes: the left image's stamp, and its partner."""
-        last, self._last_stamps[side] = self._last_stamps[side], stamp
-        went_back = last is not None and stamp < last
+        stamps = self._stamps[side]
+        went_back = bool(stamps) and stamp < stamps[-1]
         if went_back:
             self._unmatched[side].clear()
-        elif last is not None and stamp > last:
-            self._gaps[side].append(stamp - last)
+        stamps.append(stamp)
         slop = self._safe_slop(tolerance)
         if went_back or self.slop > max(tolerance, _LEAST_SLOP) or abs(slop - self.slop) > _SLOP_DRIFT * slop:
             self._rebuild(slop)
@@ -61,10 +57,9 @@ class Synchroniser:
         return pairs
 
     def _safe_slop(self, tolerance: float) -> float:
-        # The lower quartile, because dropped frames lengthen many of the gaps.
-        periods = [sorted(gaps)[len(gaps) // 4] / SECOND for gaps in self._gaps if gaps]
-        bound = _SHARE_OF_PERIOD * min(periods) if periods else _SLOP_BEFORE_RATE_IS_KNOWN
-        return max(min(tolerance, bound), _LEAST_SLOP)
+        period = min(filter(None, map(frame_period, self._stamps)), default=None)
+        slop = pair_tolerance(period / SECOND, tolerance) if period else min(tolerance, _SLOP_BEFORE_RATE_IS_KNOWN)
+        return max(slop, _LEAST_SLOP)
 
     def _rebuild(self, slop: float) -> None:
         self.slop = slop

@@ -1,15 +1,14 @@
 """Pairs the frames of two folders or videos, and refuses where that would be a guess."""
 
-import bisect
-import statistics
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
-from segtrack_ros.camera.capture import SECOND, Capture
+from segtrack_ros.camera.capture import DEFAULT_FPS, SECOND, Capture
+from segtrack_ros.camera.pairing import LEFT, PARTNER, Arrival, frame_period, pair_by_stamp, pair_tolerance
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.recordings.files.image_folder import ImageFolder, natural_order
 from segtrack_ros.recordings.files.sequences import Sequence
@@ -52,10 +51,7 @@ def _partners(left: ImageFolder, other: ImageFolder, notes: Notes) -> list[Path 
     numbers, other_numbers = _frame_numbers(left.files), _frame_numbers(other.files)
     partners: list[Path | None]
     if numbers and other_numbers:
-        # Names that are stamps differ a little between cameras; names that count frames must be equal.
-        steps = (statistics.median(b - a for a, b in pairwise(side)) for side in (numbers, other_numbers))
-        tolerance = min(steps) / 3
-        partners = [_near(number, other_numbers, other.files, tolerance) for number in numbers]
+        partners = _by_number((numbers, other_numbers), other.files)
     elif len(left.files) == len(other.files) == 1:
         partners = [other.files[0]]
     else:
@@ -93,10 +89,15 @@ def _is_shifted_count(numbers: list[Decimal], other_numbers: list[Decimal]) -> b
     return len(numbers) == len(other_numbers) and {numbers[0], other_numbers[0]} == {0, 1} and len(shifts) == 1
 
 
-def _near(number: Decimal, numbers: list[Decimal], files: list[Path], tolerance: Decimal) -> Path | None:
-    after = bisect.bisect(numbers, number)
-    index = min(range(max(after - 1, 0), min(after + 1, len(numbers))), key=lambda at: abs(numbers[at] - number))
-    return files[index] if abs(numbers[index] - number) <= tolerance else None
+def _by_number(numbers: tuple[list[Decimal], list[Decimal]], files: list[Path]) -> list[Path | None]:
+    """Names that are stamps differ a little between cameras, and names that count frames do not."""
+    period = round(SECOND / DEFAULT_FPS)  # whatever the names' unit is
+    unit = period / min(map(frame_period, numbers))
+    stamps = [[round((number - numbers[LEFT][0]) * unit) for number in side] for side in numbers]
+    arrivals = [Arrival(LEFT, stamp, stamp, None) for stamp in stamps[LEFT]]
+    arrivals += [Arrival(PARTNER, stamp, stamp, file) for stamp, file in zip(stamps[PARTNER], files, strict=True)]
+    pairs = pair_by_stamp(sorted(arrivals, key=lambda arrival: arrival.time), pair_tolerance(period))
+    return [partner.content if partner else None for _, partner in pairs]
 
 
 def _neutral_name(file: Path) -> str:
