@@ -4,8 +4,8 @@ import time
 
 from sensor_msgs.msg import CameraInfo, Image
 
-from benchmarks.node_client import RELIABLE, camera_infos, header, image
 from segtrack_ros.demo.scene import Scene
+from test.harness.client import RELIABLE, camera_infos, header, image
 
 TOPICS = ("left/image_rect", "right/image_rect", "left/camera_info", "right/camera_info")
 

@@ -15,9 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.node_camera import SceneCamera, paced
-from benchmarks.node_client import BEST_EFFORT, PERIOD, RELIABLE, SECOND, Client, image, overlap, pixels_of, stamp_of
-from benchmarks.node_process import NodeProcess, confine_to_this_machine, cpu_seconds, use_large_image_profile
+from segtrack_ros.launching.transport import confine_to_this_machine
 from segtrack_ros.msg import Box
+from test.harness.client import BEST_EFFORT, PERIOD, RELIABLE, SECOND, Client, image, overlap, pixels_of, stamp_of
+from test.harness.process import NodeProcess, cpu_seconds, use_large_image_profile
 
 FRAMES = 150
 START = 1000 * SECOND

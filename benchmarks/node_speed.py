@@ -13,16 +13,16 @@ import rclpy
 from sensor_msgs.msg import CameraInfo, Image
 
 from benchmarks.node_camera import TOPICS, SceneCamera, paced
-from benchmarks.node_client import BEST_EFFORT, RELIABLE, Client, image, overlap, pixels_of, stamp_of
-from benchmarks.node_process import (
+from segtrack_ros.core.box import Box
+from segtrack_ros.launching.transport import confine_to_this_machine
+from segtrack_ros.msg import Box as BoxMessage
+from test.harness.client import BEST_EFFORT, RELIABLE, Client, image, overlap, pixels_of, stamp_of
+from test.harness.process import (
     NodeProcess,
-    confine_to_this_machine,
     cpu_seconds,
     use_large_image_profile,
     wait_until,
 )
-from segtrack_ros.core.box import Box
-from segtrack_ros.msg import Box as BoxMessage
 
 VGA, HD = (640, 480), (1280, 720)
 

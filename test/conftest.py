@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from benchmarks.node_process import confine_to_this_machine, use_large_image_profile
+from segtrack_ros.launching.transport import confine_to_this_machine
+from test.harness.process import use_large_image_profile
 
 TESTS = Path(__file__).parent
 HAS_ROS = find_spec("rclpy") is not None

@@ -1,16 +1,18 @@
-"""Choosing the Fast DDS profile for large images."""
+"""The environment that sets up DDS: the profile for large images, and traffic kept to this machine."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
 _OLD_VARIABLE, _VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+_TRANSPORT_VARIABLES = (_OLD_VARIABLE, _VARIABLE, "FASTDDS_BUILTIN_TRANSPORTS")
 _FAST_DDS_2 = ("humble", "iron", "jazzy")
 _FILES_READ_UNASKED = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
 
 
 def profile_environment(config_folder: Path, environment: Mapping[str, str]) -> dict[str, str]:
     """The variables to add to `environment`: none if the user has set up Fast DDS's transports."""
-    if any(environment.get(name) for name in (_OLD_VARIABLE, _VARIABLE, "FASTDDS_BUILTIN_TRANSPORTS")):
+    if any(environment.get(name) for name in _TRANSPORT_VARIABLES):
         return {}
     if any(Path(name).exists() for name in _FILES_READ_UNASKED):
         return {}
@@ -21,3 +23,12 @@ def profile_environment(config_folder: Path, environment: Mapping[str, str]) -> 
     )
     profile = config_folder / ("fastdds_localhost.xml" if confined else "fastdds.xml")
     return {_OLD_VARIABLE if distribution in _FAST_DDS_2 else _VARIABLE: str(profile)}
+
+
+def confine_to_this_machine() -> None:
+    """For this process and its children: localhost discovery, a domain of their own, and none of the user's set-up."""
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI", *_TRANSPORT_VARIABLES):
+        os.environ.pop(name, None)
+    os.environ.update(ROS_DOMAIN_ID=str(30 + os.getpid() % 70), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"

@@ -1,7 +1,6 @@
 """`make demo`: plays the built-in scene into the real node over DDS, and scores what comes back."""
 
 import argparse
-import os
 import signal
 import subprocess
 import sys
@@ -22,6 +21,7 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.demo.score import Score
+from segtrack_ros.launching.transport import confine_to_this_machine
 from segtrack_ros.node.input.decoding import image_decoder
 from segtrack_ros.node.outputs import MESSAGES
 from segtrack_ros.recordings.results.video_writer import VideoWriter
@@ -39,7 +39,8 @@ def main() -> int:
     if args.frames < 3:
         parser.error("--frames must be 3 or more")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    _keep_to_this_machine()
+    confine_to_this_machine()  # so that the scene never reaches a robot on the network
+    use_large_image_profile()
     video = args.out / "node_overlay.mp4"
     try:
         args.out.mkdir(parents=True, exist_ok=True)
@@ -118,18 +119,6 @@ class _Player:
     def _answer(self, name: str) -> Any:
         self._client.wait_for(partial(self._has, name), f"the node's {name}")
         return self._answers[name]
-
-
-def _keep_to_this_machine() -> None:
-    """So that the scene never reaches a robot on the network."""
-    for name in "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI", "FASTDDS_BUILTIN_TRANSPORTS":
-        os.environ.pop(name, None)
-    for name in "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE":
-        os.environ.pop(name, None)
-    os.environ.update(ROS_DOMAIN_ID=str(30 + os.getpid() % 70), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    use_large_image_profile()
 
 
 @contextmanager

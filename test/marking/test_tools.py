@@ -13,13 +13,13 @@ import pytest
 
 pytest.importorskip("rclpy")
 
-from benchmarks.node_client import PERIOD, SECOND, Client, image, pixels_of
-from benchmarks.node_process import NodeProcess, wait_until
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.drawing import bgr_of
 from segtrack_ros.marking.picture import MASK_COLOUR
 from segtrack_ros.tools.client import connected
 from segtrack_ros.tools.live_tracker import LiveTracker
+from test.harness.client import PERIOD, SECOND, Client, image, pixels_of
+from test.harness.process import NodeProcess, wait_until
 
 NAMESPACE = f"/marking{os.getpid()}"
 

@@ -10,11 +10,11 @@ from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.parameter import Parameter
 
-from benchmarks.node_client import OUTPUTS, PERIOD, SECOND, Client, camera_infos, image, overlap, pixels_of, stamp_of
-from benchmarks.node_process import NodeProcess, use_large_image_profile, wait_until
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.node_settings import NodeSettings
+from test.harness.client import OUTPUTS, PERIOD, SECOND, Client, camera_infos, image, overlap, pixels_of, stamp_of
+from test.harness.process import NodeProcess, wait_until
 
 _namespaces = count()
 
@@ -128,15 +128,6 @@ class Rig(Client):
         """Wait for a diagnostic counter to reach a value, and return the part's values."""
         wait_until(lambda: int(self.values(part).get(key, 0)) >= least, lambda: f"{key} = {least}: {self.values(part)}")
         return self.values(part)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _large_images():
-    before = dict(os.environ)
-    use_large_image_profile()
-    yield
-    os.environ.clear()
-    os.environ.update(before)
 
 
 @pytest.fixture(scope="session")

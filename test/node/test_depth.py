@@ -8,7 +8,7 @@ import pytest
 from sensor_msgs.msg import CameraInfo, CompressedImage
 from stereo_msgs.msg import DisparityImage
 
-from benchmarks.node_client import camera_infos, header, image
+from test.harness.client import camera_infos, header, image
 
 FRAMES = 4
 

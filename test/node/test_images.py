@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sensor_msgs.msg import CompressedImage, Image
 
-from benchmarks.node_client import header, image, overlap
+from test.harness.client import header, image, overlap
 
 FRAMES = 6
 

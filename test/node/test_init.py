@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.node_client import SECOND, header, image, overlap
-from benchmarks.node_process import wait_until
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.limits import MAX_OBJECTS
 from segtrack_ros.msg import Box as BoxMessage
+from test.harness.client import SECOND, header, image, overlap
+from test.harness.process import wait_until
 
 
 def box_of(shot):

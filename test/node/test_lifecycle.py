@@ -10,11 +10,11 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 
-from benchmarks.node_client import image
-from benchmarks.node_process import wait_until
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.node.reference import generated_files
 from segtrack_ros.node_settings import NodeSettings
+from test.harness.client import image
+from test.harness.process import wait_until
 
 ROOT = Path(__file__).parents[2]
 ENTRIES = [*NodeSettings().entries(), *TrackerConfig().entries()]

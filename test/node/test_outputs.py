@@ -7,14 +7,14 @@ import pytest
 from rclpy.lifecycle import LifecycleNode
 from sensor_msgs.msg import Image
 
-from benchmarks.node_client import BEST_EFFORT, OUTPUTS, SECOND, header, image, overlap, pixels_of
-from benchmarks.node_process import wait_until
 from segtrack_ros import Tracker
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.result import TrackResult
 from segtrack_ros.node.input.capture import Capture
 from segtrack_ros.node.input.decoding import View
 from segtrack_ros.node.outputs import Outputs
+from test.harness.client import BEST_EFFORT, OUTPUTS, SECOND, header, image, overlap, pixels_of
+from test.harness.process import wait_until
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.node_client import PERIOD, SECOND
 from segtrack_ros.camera.pairing import LEFT, PARTNER
 from segtrack_ros.node.input.capture import Capture
 from segtrack_ros.node.input.pairing import Pairing
 from segtrack_ros.node.input.synchroniser import Synchroniser
+from test.harness.client import PERIOD, SECOND
 
 TIMEOUT = 0.25
 

@@ -6,11 +6,11 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from benchmarks.node_client import SECOND, header, image, overlap
 from segtrack_ros.msg import Box
 from segtrack_ros.node.outputs import MESSAGES
 from segtrack_ros.recordings.files.calibration_files import read_stereo_calibration
 from segtrack_ros.recordings.files.sequences import open_sequence
+from test.harness.client import SECOND, header, image, overlap
 
 
 def played(rig, folder, rate, first, last, encode=image):

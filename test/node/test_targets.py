@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from benchmarks.node_client import PERIOD, SECOND, overlap
 from segtrack_ros import InputError, Mark, Tracker
 from segtrack_ros.node.input.capture import MEGABYTE, Capture
 from segtrack_ros.node.input.decoding import View
 from segtrack_ros.node.marks.targets import Request, Targets
+from test.harness.client import PERIOD, SECOND, overlap
 
 
 class Scripted(Targets):

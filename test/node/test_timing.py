@@ -6,8 +6,8 @@ import time
 import numpy as np
 import pytest
 
-from benchmarks.node_client import PERIOD, SECOND, image
-from benchmarks.node_process import wait_until
+from test.harness.client import PERIOD, SECOND, image
+from test.harness.process import wait_until
 
 MILLISECOND = 10**6
 CASES = {

@@ -7,8 +7,8 @@ import pytest
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, Image
 
-from benchmarks.node_client import BEST_EFFORT, RELIABLE, SECOND, camera_infos, image
-from benchmarks.node_process import wait_until
+from test.harness.client import BEST_EFFORT, RELIABLE, SECOND, camera_infos, image
+from test.harness.process import wait_until
 
 CAMERAS = ("left/image_rect", "right/image_rect")
 

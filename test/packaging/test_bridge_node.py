@@ -16,10 +16,10 @@ from tf2_msgs.msg import TFMessage
 from tf2_ros import StaticTransformBroadcaster
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 
-from benchmarks.node_client import SECOND, Client, header, stamp_of
-from benchmarks.node_process import wait_until
 from segtrack_ros.msg import Box, TrackedObject, TrackedObjectArray
 from segtrack_ros.srv import InitTarget
+from test.harness.client import SECOND, Client, header, stamp_of
+from test.harness.process import wait_until
 
 PATIENCE = 60
 OUTPUTS = {"detections_2d": Detection2DArray, "detections_3d": Detection3DArray, "objects": TrackedObjectArray}

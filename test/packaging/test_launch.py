@@ -12,9 +12,9 @@ pytest.importorskip("ros2launch", reason="needs a ROS distribution with ros2laun
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 
-from benchmarks.node_client import SECOND, Client, overlap, pixels_of, stamp_of
-from benchmarks.node_process import wait_until
 from segtrack_ros.recordings.files.mask_files import write_labels
+from test.harness.client import SECOND, Client, overlap, pixels_of, stamp_of
+from test.harness.process import wait_until
 
 COMPILING = 600
 

@@ -5,7 +5,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="no ROS 2 here: run `scripts/ros-env pytest`")
 
-from benchmarks.node_client import PERIOD, image, stamp_of
+from test.harness.client import PERIOD, image, stamp_of
 
 DOT = np.zeros((1, 1), np.uint8)
 

@@ -10,19 +10,7 @@ from pathlib import Path
 
 from segtrack_ros.launching.transport import profile_environment
 
-CONFIG = Path(__file__).resolve().parent.parent / "config"
-
-
-def confine_to_this_machine():
-    """For this process and its children: localhost discovery, a domain of their own, and none of the user's set-up."""
-    os.environ["ROS_DOMAIN_ID"] = str(30 + os.getpid() % 70)
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI"):
-        os.environ.pop(name, None)
-    for name in ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE", "FASTDDS_BUILTIN_TRANSPORTS"):
-        os.environ.pop(name, None)
+CONFIG = Path(__file__).resolve().parents[2] / "config"
 
 
 def use_large_image_profile():
@@ -51,20 +39,9 @@ class NodeProcess:
     def __init__(self, namespace, *arguments, **parameters):
         self.namespace = namespace
         options = [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
+        command = [sys.executable, "-m", "segtrack_ros.node.main", "--ros-args", "-r", f"__ns:={namespace}"]
         self.process = subprocess.Popen(
-            [
-                sys.executable,
-                "-m",
-                "segtrack_ros.node.main",
-                "--ros-args",
-                "-r",
-                f"__ns:={namespace}",
-                *arguments,
-                *options,
-            ],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
+            [*command, *arguments, *options], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
         self.pid, self.lines = self.process.pid, []
         self._reader = threading.Thread(target=self._read, daemon=True)

@@ -13,9 +13,9 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
-from benchmarks.node_process import wait_until
 from segtrack_ros.msg import TrackedObjectArray
 from segtrack_ros.srv import InitTarget, RemoveTarget
+from test.harness.process import wait_until
 
 SECOND = 10**9
 PERIOD = SECOND // 30

@@ -1,0 +1,1 @@
+"""Running the node, and playing its camera and its user."""
