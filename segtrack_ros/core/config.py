@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from segtrack_ros.core.dictionary.settings import DictionarySettings
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.core.placement.correlation.settings import CorrelationSettings
 from segtrack_ros.core.settings import Settings, setting
 
 
@@ -118,6 +116,47 @@ class PixelSettings(Settings):
 class RecoverySettings(Settings):
     patience: float = setting(1.5, "Seconds that an object stays occluded before it is lost.", 0.0, 600.0)
     certainty: float = setting(0.92, "Confidence needed to take the object up again. Higher is warier.", 0.01, 0.9999)
+
+
+@dataclass(frozen=True)
+class CorrelationSettings(Settings):
+    learning_rate: float = setting(
+        0.03,
+        "Weight of each learned frame in the filter. Higher adapts sooner and drifts sooner.",
+        0.0,
+        1.0,
+        fixed=True,
+    )
+    colour_learning_rate: float = setting(0.08, "The same for the colour histograms.", 0.0, 1.0, fixed=True)
+    size_learning_rate: float = setting(
+        0.05, "The same for the filters that measure scale and aspect ratio.", 0.0, 1.0, fixed=True
+    )
+    aspect_gain: float = setting(
+        0.3, "Share of a measured change of aspect ratio that is applied. 0 keeps the ratio.", 0.0, 1.0, fixed=True
+    )
+
+
+LIFESPANS = ("short", "middle", "long")
+
+
+@dataclass(frozen=True)
+class DictionarySettings(Settings):
+    lifespans: tuple[str, ...] = setting(
+        LIFESPANS, "The dictionaries to learn. With none, the templates are fixed.", choices=LIFESPANS, fixed=True
+    )
+    atoms: int = setting(8, "Templates in each dictionary. More hold more poses.", 1, 64, fixed=True)
+    samples: int = setting(4, "Patches learned from each frame.", 1, 64, fixed=True)
+    sparsity: float = setting(0.05, "Weight of the L1 term. Higher uses fewer templates.", 0.0, 0.5, fixed=True)
+    particles: int = setting(400, "Particles weighed in each frame (dictionary preset).", 20, 10000, fixed=True)
+    generative: float = setting(
+        20.0, "Weight of the reconstruction error in the likelihood (dictionary preset).", 0.0, 1000.0, fixed=True
+    )
+    discriminative: float = setting(
+        30.0, "Weight of the classifier's score in the likelihood (dictionary preset).", 0.0, 1000.0, fixed=True
+    )
+    motion: float = setting(
+        0.2, "Deviation of the object's step in 1/30 s, in object sizes (dictionary preset).", 0.01, 2.0, fixed=True
+    )
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,10 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.limits import MAX_OBJECT_ID, MAX_OBJECTS
 from segtrack_ros.core.mark import Mark
-from segtrack_ros.core.outline.first_mask import first_mask
+from segtrack_ros.core.outline.first_mask import outliner_for
 from segtrack_ros.core.result import State, TrackResult
 from segtrack_ros.core.segmentation.observation import Network
+from segtrack_ros.core.segmentation.observer import Observer
 from segtrack_ros.core.tracks.estimate import share_out
 from segtrack_ros.core.tracks.rehearsal import rehearsal
 from segtrack_ros.core.tracks.target import Target
@@ -152,7 +153,7 @@ class Tracker:
         return {mark.id or next(free): mark for mark in marks}
 
     def _new_target(self, id: int, frame: Frame, mark: Mark, later: Array | None = None) -> Target:
-        return Target(id, frame, mark, later, self._config, self._workers, self._network)
+        return Target(id, frame, mark, later, self._config, Observer(self._workers, self._network))
 
     def _is_newest(self, frame: Frame) -> bool:
         return self._frame is not None and (frame.stamp, frame.size) == (self._frame.stamp, self._frame.size)
@@ -177,4 +178,4 @@ class Tracker:
 def preview(frame: Frame, mark: Mark, config: TrackerConfig) -> Array:
     """H x W bools: the mask that a mark would start with."""
     mark.check(*frame.size)
-    return first_mask(frame, mark, config.seed)(None)
+    return outliner_for(frame, mark, config.seed).mask()

@@ -6,8 +6,9 @@ from scipy.linalg import fractional_matrix_power
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 
+from segtrack_ros.core.arrays import sigmoid
 from segtrack_ros.core.config import LearnerSettings
-from segtrack_ros.core.segmentation.ivm import ImportVectorMachine, gaussian_kernel, sigmoid
+from segtrack_ros.core.segmentation.ivm import ImportVectorMachine, gaussian_kernel
 
 SETTINGS = LearnerSettings(regularisation=1e-3, import_vectors=32)
 GAP, SPREAD = 0.8, 0.4

@@ -5,9 +5,9 @@ from skimage import data, segmentation
 
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import FlowSettings, SuperpixelSettings
+from segtrack_ros.core.motion.affine import fit_affine
 from segtrack_ros.core.motion.flow import source_map
 from segtrack_ros.core.picture import Picture
-from segtrack_ros.core.segmentation.superpixel_motion import fit_affine
 from segtrack_ros.core.segmentation.superpixels import track_superpixels
 from segtrack_ros.core.window import Window, warp
 

@@ -161,7 +161,7 @@ def test_a_box_on_an_old_frame_catches_up():
 def test_a_removed_object_is_freed_without_the_collector():
     tracker = Tracker(TrackerConfig(threads=1))
     run(tracker, shots()[:4])
-    models = weakref.ref(tracker._targets[1]._track._appearance.segmenter)
+    models = weakref.ref(tracker._targets[1]._track._memory.segmenter)
     gc.disable()
     try:
         tracker.remove(1)

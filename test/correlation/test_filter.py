@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.config import CorrelationSettings
 from segtrack_ros.core.placement.correlation.filter import CorrelationFilter
-from segtrack_ros.core.placement.correlation.settings import CorrelationSettings
 
 START = Box(200, 180, 64, 60)
 

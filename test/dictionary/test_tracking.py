@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from skimage import data
 
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.config import DictionarySettings
 from segtrack_ros.core.dictionary.model import TemplateModel
 from segtrack_ros.core.dictionary.patches import describe
-from segtrack_ros.core.dictionary.settings import DictionarySettings
 from segtrack_ros.core.dictionary.tracker import DictionaryTracker
 
 PHOTO = cv2.cvtColor(data.astronaut(), cv2.COLOR_RGB2BGR)

@@ -9,27 +9,27 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.config import PixelSettings, PriorSettings
 from segtrack_ros.core.cues.backdrop import Backdrop
 from segtrack_ros.core.cues.keyframe import KeyframeMatch
-from segtrack_ros.core.cues.previous_frame import Carried
+from segtrack_ros.core.cues.previous_frame import PreviousFrame
 from segtrack_ros.core.jit import kernel
 
 
 @dataclass(frozen=True, eq=False)
 class Cues:
-    carried: Carried
+    previous: PreviousFrame
     motion: Array  # H x W, see `motion_logits`
     backdrop: Backdrop
     keyframe: KeyframeMatch
 
     def logits(self, weights: PriorSettings | PixelSettings) -> Array:
         """H x W. The carried log-odds are P_S, and their weight w falls with the flow's mismatch."""
-        carried, keyframe = self.carried, weights.keyframe * self._relevance
+        carried, keyframe = self.previous, weights.keyframe * self._relevance
         factors = [weights.flow, weights.mismatch, weights.votes, weights.motion, weights.backdrop, keyframe]
         maps = carried.logits, carried.mismatch, carried.votes, self.motion, self.backdrop.logits, self.keyframe.logits
         return _weighted_sum(np.array(factors, np.float32), *maps)
 
     @cached_property
     def _relevance(self) -> float:
-        return self.keyframe.relevance(self.carried.logits)
+        return self.keyframe.relevance(self.previous.logits)
 
 
 @kernel

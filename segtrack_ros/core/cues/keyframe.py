@@ -3,13 +3,12 @@
 import cv2
 import numpy as np
 
-from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.arrays import Array, sigmoid
 from segtrack_ros.core.config import FlowSettings
 from segtrack_ros.core.cues.previous_frame import COLOUR_TOLERANCE, carry
 from segtrack_ros.core.cues.votes import spiral, vote_logits
 from segtrack_ros.core.motion.flow import source_map
 from segtrack_ros.core.picture import Picture
-from segtrack_ros.core.segmentation.ivm import sigmoid
 
 COARSE_FLOW = FlowSettings(level=2, descent=5, refinements=0)
 VOTERS = spiral(10, 4)

@@ -3,18 +3,17 @@
 import cv2
 import numpy as np
 
-from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.arrays import Array, sigmoid
 from segtrack_ros.core.cues.votes import spiral, vote_logits
 from segtrack_ros.core.jit import kernel
 from segtrack_ros.core.picture import Picture
-from segtrack_ros.core.segmentation.ivm import sigmoid
 
 VOTERS = spiral(20, 20)
 COLOUR_TOLERANCE = 8.0
 MAX_LOGIT = 4.0
 
 
-class Carried:
+class PreviousFrame:
     """H x W float32 maps in the new window.
 
     logits: the previous result at each pixel's source. mismatch: 0 to 1, how unlike that source is.

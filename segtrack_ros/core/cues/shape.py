@@ -4,7 +4,6 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
-from segtrack_ros.core.segmentation.segmentation import Segmentation
 from segtrack_ros.core.window import Window, warp
 
 SIDE = 96
@@ -15,8 +14,8 @@ RATE = 0.1
 class Shape:
     """A slow average of the posterior, in the anchor's coordinates."""
 
-    def __init__(self, first: Segmentation, anchor: Box) -> None:
-        self._average = self._aligned(first, anchor)
+    def __init__(self, posterior: Array, window: Window, anchor: Box) -> None:
+        self._average = self._aligned(posterior, window, anchor)
 
     def at(self, places: Array) -> Array:
         """The share of the time that each of K places was on the object."""
@@ -27,13 +26,15 @@ class Shape:
         box = Box.of_mask(self._average > 0.5)
         return box and _window(anchor).box_in_image(box)
 
-    def learn(self, seen: Segmentation, anchor: Box) -> None:
-        self._average += np.float32(RATE) * (self._aligned(seen, anchor) + np.float32(1e-6) - self._average)
+    def learn(self, posterior: Array, window: Window, anchor: Box) -> None:
+        self._average += np.float32(RATE) * (
+            self._aligned(posterior, window, anchor) + np.float32(1e-6) - self._average
+        )
 
     @staticmethod
-    def _aligned(seen: Segmentation, anchor: Box) -> Array:
-        padded = np.pad(seen.posterior, 1)
-        to_padded = np.array([[1, 0, 1], [0, 1, 1], [0, 0, 1]]) @ seen.window.from_image @ _window(anchor).to_image
+    def _aligned(posterior: Array, window: Window, anchor: Box) -> Array:
+        padded = np.pad(posterior, 1)
+        to_padded = np.array([[1, 0, 1], [0, 1, 1], [0, 0, 1]]) @ window.from_image @ _window(anchor).to_image
         return warp(padded, to_padded, (SIDE, SIDE))
 
 

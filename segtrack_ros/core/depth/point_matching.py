@@ -3,7 +3,7 @@
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.depth import disparity as stereo
+from segtrack_ros.core.depth import stereo
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.jit import kernel
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.depth import disparity as stereo
-from segtrack_ros.core.depth import point_matching
+from segtrack_ros.core.depth import point_matching, stereo
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.window import Window
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.config import DictionarySettings
 from segtrack_ros.core.dictionary.affine import states_of, units_of
 from segtrack_ros.core.dictionary.coding import sparse_codes
 from segtrack_ros.core.dictionary.lifespans import DICTIONARIES
 from segtrack_ros.core.dictionary.patches import ALL_VISIBLE, CELLS, CHANNELS, describe, normalise, visible_cells
-from segtrack_ros.core.dictionary.settings import DictionarySettings
 
 _JITTER = np.array([0.015, 0.015, 0.015, 0.01, 0.02, 0.0])  # of the learned samples around the object's state
 _MIN_VISIBLE_TO_COMPARE = CELLS // 8

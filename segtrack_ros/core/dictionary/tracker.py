@@ -6,6 +6,7 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.config import DictionarySettings
 from segtrack_ros.core.dictionary.affine import (
     ROTATION,
     SIZE,
@@ -17,9 +18,8 @@ from segtrack_ros.core.dictionary.affine import (
 )
 from segtrack_ros.core.dictionary.classifier import Classifier
 from segtrack_ros.core.dictionary.model import TemplateModel
+from segtrack_ros.core.dictionary.neighbourhood import Neighbourhood
 from segtrack_ros.core.dictionary.patches import LENGTH, describe
-from segtrack_ros.core.dictionary.settings import DictionarySettings
-from segtrack_ros.core.dictionary.view import View
 
 _FRAME_SECONDS = 1 / 30
 _MAX_SPREAD = 2.5
@@ -49,10 +49,10 @@ class DictionaryTracker:
         self._matched = states_of([box.grown(_CONTEXT)])[0]
         self._unmatched_seconds = 0.0
         self._restart(self._matched)
-        view = View(image, self._state, reach=3.0)
-        self._model = TemplateModel(view.image, box_of(view.inside(self._state)), settings, rng)
+        nearby = Neighbourhood(image, self._state, reach=3.0)
+        self._model = TemplateModel(nearby.image, box_of(nearby.inside(self._state)), settings, rng)
         self._classifier = Classifier(LENGTH)
-        self._train_classifier(view, repeats=10)
+        self._train_classifier(nearby, repeats=10)
 
     def step(self, image: Array, elapsed_seconds: float) -> tuple[Box, float]:
         """The box in the next image, and from 0 to 1 how well the templates or the classifier match it."""
@@ -60,14 +60,14 @@ class DictionaryTracker:
         seconds, spread = frames * _FRAME_SECONDS, math.sqrt(max(frames, 1.0))
         previous = self._state[:2].copy()
         self._particles[:, :2] += self._velocity * seconds
-        view, confidence = self._filter(image, spread)
+        nearby, confidence = self._filter(image, spread)
         self._velocity = _MOMENTUM * (self._state[:2] - previous) / seconds
         if self.is_lost and confidence < _MATCH_AGAIN:
-            view, confidence = self._search(image) or (view, confidence)
+            nearby, confidence = self._search(image) or (nearby, confidence)
         if confidence >= (_MATCH_AGAIN if self._unmatched_seconds else _MATCH):
             self._unmatched_seconds, self._matched = 0.0, self._state
-            self._model.learn_state(view.image, view.inside(self._state))
-            self._train_classifier(view)
+            self._model.learn_state(nearby.image, nearby.inside(self._state))
+            self._train_classifier(nearby)
         else:
             self._unmatched_seconds += seconds
         return box_of(self._matched if self.is_lost else self._state).grown(1 / _CONTEXT), confidence
@@ -87,27 +87,27 @@ class DictionaryTracker:
         self._matched = scaled_states(self._matched, fx, fy)
         self._velocity *= (fx, fy)
 
-    def _filter(self, image: Array, spread: float) -> tuple[View, float]:
+    def _filter(self, image: Array, spread: float) -> tuple[Neighbourhood, float]:
         """Move the state to the particles' mean after three ever finer rounds, and return its confidence."""
-        view = View(image, self._state, reach=2.0 + 3 * self._settings.motion * spread)
+        nearby = Neighbourhood(image, self._state, reach=2.0 + 3 * self._settings.motion * spread)
         for share, deviation in _LAYERS:
             self._resample(round(share * self._settings.particles))
             self._diffuse(deviation, spread, image.shape)
-            self._weigh(view)
+            self._weigh(nearby)
         self._state = self._weights @ self._particles
-        vector = view.describe(self._state[None])
+        vector = nearby.describe(self._state[None])
         best = max(self._model.agreement(vector)[0], self._classifier.score(vector)[0] - _CLUTTER_SCORE)
-        return view, min(float(best), 1.0)
+        return nearby, min(float(best), 1.0)
 
-    def _search(self, image: Array) -> tuple[View, float] | None:
+    def _search(self, image: Array) -> tuple[Neighbourhood, float] | None:
         """Filter from the best of some places all over the image. Without a clear match, nothing changes."""
         before = self._state, self._particles, self._weights, self._velocity
         places = np.tile(self._matched, (self._settings.particles, 1))
         places[:, :2] = self._rng.random((len(places), 2)) * image.shape[1::-1]
         self._restart(places[self._model.agreement(describe(image, places)).argmax()])
-        view, confidence = self._filter(image, spread=1.0)
+        nearby, confidence = self._filter(image, spread=1.0)
         if confidence >= _MATCH_ELSEWHERE:
-            return view, confidence
+            return nearby, confidence
         self._state, self._particles, self._weights, self._velocity = before
         return None
 
@@ -130,15 +130,15 @@ class DictionaryTracker:
             (0, 0, math.log(_MIN_SIDE)), (shape[1], shape[0], math.log(_CONTEXT * max(shape[:2])))
         )
 
-    def _weigh(self, view: View) -> None:
+    def _weigh(self, nearby: Neighbourhood) -> None:
         """p(y | x) is proportional to g(y | x) d(y | x)."""
-        vectors = view.describe(self._particles)
+        vectors = nearby.describe(self._particles)
         log_likelihood = self._settings.generative * self._model.agreement(vectors)
         log_likelihood += self._settings.discriminative * self._classifier.score(vectors)
         weights = np.exp(log_likelihood - log_likelihood.max(), dtype=np.float64)
         self._weights = weights / weights.sum()
 
-    def _train_classifier(self, view: View, repeats: int = 1) -> None:
+    def _train_classifier(self, nearby: Neighbourhood, repeats: int = 1) -> None:
         """Labels fall from 1 at the object's state to 0 for regions beside it or of another size."""
         if not self._settings.discriminative:
             return
@@ -147,4 +147,4 @@ class DictionaryTracker:
         steps *= self._rng.standard_normal(steps.shape)
         steps[:repeats] = 0
         labels = np.exp(-0.5 * np.square(steps[:, :4] / _LABEL_WIDTH).sum(axis=1))
-        self._classifier.learn(view.describe(self._state + steps * units_of(self._state)), labels)
+        self._classifier.learn(nearby.describe(self._state + steps * units_of(self._state)), labels)

@@ -1,4 +1,4 @@
-"""Whether each pixel moves with the object or with the background, each taken to move affinely."""
+"""The affine motions of the object and of the background, fitted to the flow."""
 
 import cv2
 import numpy as np
@@ -6,12 +6,9 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.jit import kernel
-from segtrack_ros.core.segmentation.superpixel_motion import fit_affine
-from segtrack_ros.core.window import Window, warp
+from segtrack_ros.core.window import Window
 
 SAMPLE_STEP = 10
-IMAGE_NOISE = 3.0  # grey levels
-FLOW_NOISE = 0.7  # window pixels
 MAX_GROWTH = 2.0  # of the area, in one frame
 
 
@@ -30,18 +27,6 @@ def moved_box(box: Box, before: Window, now: Window, motion: Array) -> Box:
     return Box.around(x, y, box.w, box.h).grown(growth**0.5)
 
 
-def motion_logits(grey: Array, previous_grey: Array, source: Array, motions: Array) -> Array:
-    """H x W log-odds of moving with the object.
-
-    One part compares the flow with the two motions. The other compares how well each explains the image itself,
-    which stays sharp at boundaries, where the flow is blurred.
-    """
-    size = grey.shape[1], grey.shape[0]
-    errors = [cv2.blur(cv2.absdiff(warp(previous_grey, motion, size), grey), (3, 3)) for motion in motions]
-    odds = _odds(source, motions, errors[0], errors[1])
-    return np.log(odds, out=odds)
-
-
 @kernel
 def _samples(source: Array, previous_logits: Array) -> tuple[Array, Array, Array]:
     """Points of a grid, their sources, and 1 for those that come from the object."""
@@ -56,26 +41,48 @@ def _samples(source: Array, previous_logits: Array) -> tuple[Array, Array, Array
     return points, sources, on_object
 
 
+def fit_affine(points: Array, targets: Array, weights: Array) -> Array:
+    """The 3 x 2 matrix with [x, y, 1] @ matrix near most targets (N x 2), by reweighted least squares."""
+    centre = points.mean(axis=0)
+    design = np.ones((len(points), 3))
+    design[:, :2] = points - centre
+    motion = _robust_fit(design, (targets - points).astype(np.float64), weights.astype(np.float64))
+    motion[2] -= centre @ motion[:2]
+    return motion + np.eye(3, 2)
+
+
 @kernel
-def _odds(source: Array, motions: Array, background_error: Array, object_error: Array) -> Array:
-    height, width = background_error.shape
-    image_noise, flow_noise = np.float32(IMAGE_NOISE), np.float32(FLOW_NOISE)
-    departures, odds = np.empty((2, width), np.float32), np.empty((height, width), np.float32)
-    for y in range(height):
-        for side in range(2):
-            xx, yx = motions[side, 0, 0], motions[side, 1, 0]
-            x0, y0 = (
-                motions[side, 0, 1] * np.float32(y) + motions[side, 0, 2],
-                motions[side, 1, 1] * np.float32(y) + motions[side, 1, 2],
-            )
-            for x in range(width):
-                column = np.float32(np.int32(x))
-                dx, dy = xx * column + x0 - source[y, x, 0], yx * column + y0 - source[y, x, 1]
-                departures[side, x] = np.sqrt(dx * dx + dy * dy)
-        for x in range(width):
-            by_image = (np.float32(background_error[y, x]) + image_noise) / (
-                np.float32(object_error[y, x]) + image_noise
-            )
-            both = by_image * np.sqrt((departures[0, x] + flow_noise) / (departures[1, x] + flow_noise))
-            odds[y, x] = min(both, np.sqrt(both))  # evidence for the object counts half: its shadow moves with it
-    return odds
+def _robust_fit(design: Array, shifts: Array, weights: Array) -> Array:
+    motion = np.zeros((3, 2))
+    for spread in (1e3, 8.0, 3.0, 1.5, 1.0):
+        normal, moment = np.zeros((3, 3)), np.zeros((3, 2))
+        normal[0, 0], normal[1, 1], normal[2, 2] = 1.0, 1.0, 1e-6
+        for i in range(len(design)):
+            x, y = design[i, 0], design[i, 1]
+            du = x * motion[0, 0] + y * motion[1, 0] + motion[2, 0] - shifts[i, 0]
+            dv = x * motion[0, 1] + y * motion[1, 1] + motion[2, 1] - shifts[i, 1]
+            weight = weights[i] / (1 + (du * du + dv * dv) / spread**2)
+            for a in range(3):
+                for b in range(3):
+                    normal[a, b] += weight * design[i, a] * design[i, b]
+                for b in range(2):
+                    moment[a, b] += weight * design[i, a] * shifts[i, b]
+        solve_in_place(normal, moment)
+        motion = moment
+    return motion
+
+
+@kernel
+def solve_in_place(matrix: Array, sides: Array) -> None:
+    """Overwrite `sides` with matrix^-1 sides, for a small positive definite matrix, which is destroyed."""
+    for pivot in range(len(matrix)):
+        for row in range(len(matrix)):
+            if row != pivot:
+                factor = matrix[row, pivot] / matrix[pivot, pivot]
+                for column in range(len(matrix)):
+                    matrix[row, column] -= factor * matrix[pivot, column]
+                for column in range(sides.shape[1]):
+                    sides[row, column] -= factor * sides[pivot, column]
+    for row in range(len(matrix)):
+        for column in range(sides.shape[1]):
+            sides[row, column] /= matrix[row, row]

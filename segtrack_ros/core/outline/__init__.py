@@ -11,10 +11,10 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.mark import MIN_PIXELS, Mark
 from segtrack_ros.core.outline.canvas import Canvas, working_picture
 from segtrack_ros.core.outline.cut import cut
-from segtrack_ros.core.outline.evidence import Evidence
 from segtrack_ros.core.outline.layout import Bounds, Layout
 from segtrack_ros.core.outline.motion import own_motion
 from segtrack_ros.core.outline.regions import SIDE, Regions
+from segtrack_ros.core.outline.self_training import SelfTraining
 from segtrack_ros.core.outline.weights import WEIGHTS
 
 _PARTITIONS = 3
@@ -55,13 +55,15 @@ class Outliner:
             pictures = canvas.picture, working_picture(later, self._layout)
             now, then = (cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in pictures)
             motion = own_motion(now, then, canvas.allowed)
-        for evidence in self._partitions:
-            total += evidence.log_odds(motion)
+        for partition in self._partitions:
+            total += partition.log_odds(motion)
         return cut(canvas, total / _PARTITIONS)
 
 
-def _partitions(canvas: Canvas, kind: Bounds, seed: int) -> list[Evidence]:
+def _partitions(canvas: Canvas, kind: Bounds, seed: int) -> list[SelfTraining]:
     smooth = cv2.GaussianBlur(canvas.lab, (0, 0), 0.8)
     first_offset = np.random.default_rng(seed).integers(SIDE, size=2)
     offsets = [(first_offset + turn * SIDE // _PARTITIONS) % SIDE for turn in range(_PARTITIONS)]
-    return [Evidence(canvas, Regions.cut(canvas.picture, smooth, canvas.allowed, at), WEIGHTS[kind]) for at in offsets]
+    return [
+        SelfTraining(canvas, Regions.cut(canvas.picture, smooth, canvas.allowed, at), WEIGHTS[kind]) for at in offsets
+    ]

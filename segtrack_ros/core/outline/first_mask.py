@@ -1,14 +1,12 @@
 """The full mask that a mark stands for."""
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import WindowSettings
-from segtrack_ros.core.depth import disparity as stereo
+from segtrack_ros.core.depth import stereo
 from segtrack_ros.core.depth.surface import measure_surface
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
@@ -16,11 +14,18 @@ from segtrack_ros.core.outline import Outliner
 from segtrack_ros.core.window import Window
 
 
-def first_mask(frame: Frame, mark: Mark, seed: int) -> Callable[[Array | None], Array]:
-    """A function from the next left image, or None, to H x W bools that are never empty. Motion tells much."""
-    if (mask := mark.mask) is not None:
-        return lambda _: np.ascontiguousarray(mask != 0)
-    return Outliner(frame.left, mark, _disparities(frame, mark), seed).mask
+class Given:
+    """A marked mask, which needs no outlining."""
+
+    def __init__(self, mask: Array) -> None:
+        self._mask = np.ascontiguousarray(mask != 0)
+
+    def mask(self, later: Array | None = None) -> Array:
+        return self._mask
+
+
+def outliner_for(frame: Frame, mark: Mark, seed: int) -> Outliner | Given:
+    return Outliner(frame.left, mark, _disparities(frame, mark), seed) if mark.mask is None else Given(mark.mask)
 
 
 def _disparities(frame: Frame, mark: Mark) -> Array | None:

@@ -16,7 +16,7 @@ MIN_SIDE = 4.0
 MAX_SIDE = 3.0  # image sides
 
 
-class Placement:
+class Extent:
     """`anchor` keeps the first box's framing of the object; `body` holds all of its pixels.
 
     `is_framed`: the first box was marked. The mask, being a guess, may then move the anchor but not resize it.
@@ -28,6 +28,10 @@ class Placement:
         self.anchor, self.body = self._bounded(anchor), self._bounded(body)
         self._first_anchor, self._first_body = self.anchor, self.body
         self._velocity = np.zeros(2)
+
+    @property
+    def reported(self) -> Box:
+        return self.anchor if self._is_framed else self.body
 
     @property
     def has_left(self) -> bool:
@@ -56,14 +60,14 @@ class Placement:
     def jump(self, anchor: Box, body: Box) -> None:
         self.anchor, self.body, self._velocity = anchor, body, np.zeros(2)
 
-    def update(self, anchor: Box, seen: Box, usual: Box | None, pull: float, elapsed: float) -> None:
-        """anchor: as located. seen: the mask's box. usual: the usual shape's. pull: how far the mask is trusted."""
+    def update(self, anchor: Box, seen: Box, usual: Box | None, mask_share: float, elapsed: float) -> None:
+        """anchor: as located. seen: the mask's box. usual: the usual shape's. mask_share: its weight."""
         body = self.body.mapped(self.anchor, anchor)
         seen = self._beyond_borders(seen, body)
         whole = seen.union(usual) if usual else seen
         body = body.toward(whole, SHRINK_RATE).union(body.toward(whole, GROW_RATE).intersection(whole))
         goal = self._first_anchor.mapped(self._first_body, seen)
-        anchor = anchor.toward(Box.around(*goal.centre, anchor.w, anchor.h) if self._is_framed else goal, pull)
+        anchor = anchor.toward(Box.around(*goal.centre, anchor.w, anchor.h) if self._is_framed else goal, mask_share)
         reach = self._first_body.mapped(self._first_anchor, anchor).union(anchor)
         margin = 2 * (FRAMED_SLACK if self._is_framed else SLACK) * math.sqrt(reach.area)
         body = body.intersection(Box.around(*reach.centre, reach.w + margin, reach.h + margin))

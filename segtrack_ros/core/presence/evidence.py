@@ -1,20 +1,18 @@
-"""Whether a segmentation shows the object: independent signs of that, and one confidence from them."""
+"""Signs of whether a segmentation shows the object. These are measurements only: `policy` decides."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.cues.palette import Palette
-from segtrack_ros.core.dictionary.model import TemplateModel
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.jit import kernel
+from segtrack_ros.core.memory.memory import ANCHOR_TOLERANCE, Memory
+from segtrack_ros.core.placement.pose import Pose
 from segtrack_ros.core.segmentation.segmentation import Segmentation
 
 TEMPLATE_SHIFTS = [(0.0, 0.0), (-0.05, 0.0), (0.05, 0.0), (0.0, -0.05), (0.0, 0.05)]
-MIN_RECOVERED_VISIBILITY = 0.25
 NEUTRAL_OPINION = 1.0  # a mask is chosen partly by the network's view, so that likes even a wrong one a little
-ANCHOR_TOLERANCE = 1.15  # a mask within the anchor grown by this counts as inside it
 
 
 class Evidence(NamedTuple):
@@ -35,39 +33,32 @@ class Evidence(NamedTuple):
         """The whole mask's, over the usual one."""
         return self.visibility + self.strayed
 
-    # Both sums are logistic regressions on right and wrong masks of the tuning sequences, rounded.
+
+class Candidate(NamedTuple):
+    seen: Segmentation
+    evidence: Evidence
 
     @property
-    def for_following(self) -> float:
-        """Log-odds that a mask which continues the previous frame's is the object."""
-        looks = 6 * min(self.filter, 1.2) + 12 * self.template + 4 * self.texture + 9 * self.colour
-        return looks - 4 * self.surround - abs(np.log(self.area + 0.01)) + self.network - 10.5
-
-    @property
-    def for_recovery(self) -> float:
-        """Log-odds that a mask found elsewhere, or after a gap, is the object."""
-        if self.visibility < MIN_RECOVERED_VISIBILITY:
-            return -np.inf
-        looks = 5 * min(self.filter, 1.2) + 4.5 * self.template + 4 * self.texture + 10.5 * self.colour
-        return looks - 10.5 * self.surround - 1.3 * abs(np.log(self.visibility)) + 2.5 * self.network - 7.5
+    def pose(self) -> Pose:
+        return self.seen.observation.pose
 
 
-def gather(
-    frame: Frame, seen: Segmentation, score: float, templates: TemplateModel, palette: Palette, usual_area: float
-) -> Evidence:
+def weigh(frame: Frame, seen: Segmentation, memory: Memory) -> Candidate:
     observation = seen.observation
     assert observation.cues is not None
-    anchor = observation.expectation.anchor
-    template = templates.similarity(
+    anchor = observation.pose.anchor
+    template = memory.templates.similarity(
         frame.left, [anchor.moved(dx * anchor.w, dy * anchor.h) for dx, dy in TEMPLATE_SHIFTS]
     )
     scene, texture = _gradient_agreement(
-        observation.picture.planes[0], observation.cues.carried.colours[0], seen.logits
+        observation.picture.planes[0], observation.cues.previous.colours[0], seen.logits
     )
-    colour, surround = palette.likeness(observation.picture.lab, seen.logits)
+    colour, surround = memory.segmenter.palette.likeness(observation.picture.lab, seen.logits)
+    usual_area = memory.fill * anchor.area
     inside = seen.area_within(anchor.grown(ANCHOR_TOLERANCE))
     areas = inside / usual_area, (seen.area_within(seen.window.box) - inside) / usual_area
-    return Evidence(score, float(max(template)), texture, colour, surround, *areas, scene, _network_opinion(seen))
+    signs = observation.pose.score, float(max(template)), texture, colour, surround, *areas, scene
+    return Candidate(seen, Evidence(*signs, _network_opinion(seen)))
 
 
 def _network_opinion(seen: Segmentation) -> float:

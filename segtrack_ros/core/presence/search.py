@@ -1,111 +1,77 @@
-"""Finding a hidden or lost object again, at the cost of one candidate a frame."""
+"""Where to look for a hidden or lost object, at the cost of one candidate a frame."""
 
-import math
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.cues.palette import Palette
-from segtrack_ros.core.depth.disparity import has_depth
 from segtrack_ros.core.depth.surface import Range, disparity_near
 from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.memory.memory import Memory
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.placement.correlation.filter import Match
-from segtrack_ros.core.tracks.appearance import Appearance, Look, Sighting
+from segtrack_ros.core.placement.pose import Pose
+from segtrack_ros.core.presence import policy
+from segtrack_ros.core.segmentation.sighting import Sighting
 from segtrack_ros.core.window import Window
 
 OVERVIEW_SIDE = 128
 TRAIL = 30
-FIRST_TURNS = 2
-PLAUSIBLE_SCORE, CONVINCING_SCORE = 0.5, 0.7
-# Log-odds that are added to a candidate's evidence.
-NEARBY_BONUS = 3.0
-LEAP_PENALTY, FREE_LEAP = 6.0, 2.5  # for each of its own sides from the expected place, beyond these
-RIGHT_DEPTH_BONUS, NO_DEPTH_PENALTY, WRONG_DEPTH_PENALTY = 1.5, 3.0, 12.0
-NOT_ENTERING_PENALTY = 4.5
-EXIT_MEMORY = 20.0  # seconds, after which the object may well have come back unseen
+# The schedule, by frames of absence; each row repeats.
+STARTS_FROM_TRAIL = (False, True)
+SCORE_BEFORE_COLOUR = (np.inf, -np.inf, policy.CONVINCING_SCORE, policy.CONVINCING_SCORE)
+COMPARES_WITH_FIRST = (False, False, True)
 
 
+@dataclass
 class Search:
     """One absence of an object. `left_at` is the stamp at which it left the image, if it did."""
 
-    def __init__(self, appearance: Appearance, whole: Sighting, first: Sighting, left_at: float | None) -> None:
-        self._appearance, self._whole, self._first, self.left_at = appearance, whole, first, left_at
-        self._turn = 0
-        self._trail: deque[Box] = deque(maxlen=TRAIL)  # where the last promising candidate was seen
+    left_at: float | None = None
+    turn: int = 0
+    trail: deque[Box] = field(default_factory=lambda: deque(maxlen=TRAIL))  # of the last promising candidate
 
-    def judge(self, frame: Frame, match: Match, near: Box | None) -> tuple[Look, float]:
-        """A candidate's segmentation and log-odds. `near` is where the object is expected, if anywhere."""
-        reference = self._first if self._turn % 3 == 2 and near is None else self._whole
-        range, log_odds = self._range(frame, match.box)
-        look = self._appearance.look(frame, match, reference, range)
-        log_odds += look.evidence.for_recovery + self._oversize(look)
-        if near is not None:
-            sides = math.dist(match.box.centre, near.centre) / math.sqrt(near.area)
-            log_odds += NEARBY_BONUS * math.exp(-(sides**2) / 2) - LEAP_PENALTY * max(sides - FREE_LEAP, 0)
-        if self.left_at is not None and log_odds > 0 and not self._is_entering(match.box, frame.size):
-            log_odds -= NOT_ENTERING_PENALTY * math.exp(-(frame.stamp - self.left_at) / EXIT_MEMORY)
-        return look, log_odds
-
-    def candidate(self, frame: Frame, expected: Box, taken: list[Box]) -> Match | None:
+    def match(self, frame: Frame, memory: Memory, expected: Box, taken: list[Box]) -> Match | None:
         """Mostly the filter's best match if that convinces, else the best place by colour; never one of `taken`."""
-        self._turn += 1
-        filter, size = self._appearance.filter, (self._whole.anchor.w, self._whole.anchor.h)
-        start = self._trail[-1] if self._trail and self._turn % 2 else Box.around(*expected.centre, *size)
+        filter, size = memory.filter, memory.whole.pose.anchor[2:]
+        start = (
+            self.trail[-1] if self.trail and STARTS_FROM_TRAIL[self.turn % 2] else Box.around(*expected.centre, *size)
+        )
         nearest = _best_free([filter.locate(frame.left, start)], taken)
-        if nearest and nearest.score > PLAUSIBLE_SCORE and self._turn <= FIRST_TURNS:
-            return nearest  # after a flash or a blur the object is where it was, whatever else looks like it
+        if nearest and nearest.score > policy.PLAUSIBLE_SCORE and self.turn <= policy.FIRST_TURNS:
+            return nearest
         best = _best_free([*([nearest] if nearest else []), *filter.search(frame.left, size, 2)], taken)
-        if best and (self._turn % 4 == 1 or (best.score > CONVINCING_SCORE and self._turn % 4)):
+        if best and best.score > SCORE_BEFORE_COLOUR[self.turn % 4]:
             return best
-        box = _by_colour(frame, self._appearance.segmenter.palette, size, self._whole.seen.observation.picture.is_grey)
+        box = _by_colour(frame, memory.segmenter.palette, size, memory.whole.seen.observation.picture.is_grey)
         match = filter.locate(frame.left, box)
         return _best_free([match if match.box.overlap(box) > 0.3 else Match(box, match.score)], taken) or best
 
-    def convincing_candidate(self, frame: Frame, taken: list[Box]) -> Match | None:
-        best = _best_free(
-            self._appearance.filter.search(frame.left, (self._whole.anchor.w, self._whole.anchor.h), 2), taken
-        )
-        return best if best and best.score > CONVINCING_SCORE else None
+    def reference(self, memory: Memory, is_nearby: bool) -> Sighting:
+        return memory.first if COMPARES_WITH_FIRST[self.turn % 3] and not is_nearby else memory.whole
 
-    def _range(self, frame: Frame, anchor: Box) -> tuple[Range | None, float]:
-        """The candidate's disparity, and log-odds from whether that is the object's or gives the object's size."""
-        whole = self._whole
-        if whole.range is None or whole.range.disparity < 1:
-            return None, 0.0
-        window = replace(whole.seen.window, box=whole.seen.window.box.mapped(whole.anchor, anchor))
-        disparity = disparity_near(frame, window, whole.seen.mask, whole.range.disparity)
-        if disparity is None:
-            return None, -NO_DEPTH_PENALTY if has_depth(frame) else 0.0
-        nearer, larger = math.log(disparity / whole.range.disparity), 0.5 * math.log(anchor.area / whole.anchor.area)
-        misfit = min(abs(nearer), abs(nearer - larger)) - 0.1 - 1 / whole.range.disparity
-        return Range(disparity, whole.range.relief), RIGHT_DEPTH_BONUS - min(100 * max(misfit, 0), WRONG_DEPTH_PENALTY)
+    def extend_trail(self, box: Box) -> None:
+        if self.trail and self.trail[-1].overlap(box) < 0.2:
+            self.trail.clear()
+        self.trail.append(box)
 
-    def _oversize(self, look: Look) -> float:
-        """Log-odds against a mask that is larger in metres than the object. A smaller one may be partly hidden."""
-        range, whole = look.expectation.range, self._whole
-        if range is None or whole.range is None:
-            return 0.0
-        area, own = (seen.area_within(seen.window.box) for seen in (look.seen, whole.seen))
-        nearer = range.disparity / whole.range.disparity
-        is_elsewhere = abs(math.log(nearer)) > 0.1 + 1 / whole.range.disparity
-        return -WRONG_DEPTH_PENALTY if is_elsewhere and area > 1.3 * own * nearer**2 else 0.0
 
-    def _is_entering(self, box: Box, size: tuple[int, int]) -> bool:
-        """What has left the image comes back from a border; a look-alike is there already, or on its way out."""
-        if self._trail and self._trail[-1].overlap(box) < 0.2:
-            self._trail.clear()
-        self._trail.append(box)
-        start, (width, height) = self._trail[0], size
-        gaps = (start.x / start.w, start.y / start.h, (width - start.x) / start.w - 1, (height - start.y) / start.h - 1)
-        steps = np.diff([each.centre for each in self._trail], axis=0) / (start.w, start.h)
-        inward = np.hstack([steps, -steps])  # from the left, top, right and bottom
-        # Several steps, none of them back: a jump from one look-alike to the next is a single one.
-        is_steady = (inward[-3:] > -0.02).all(axis=0) & (np.count_nonzero(inward > 0, axis=0) >= 2)
-        return bool((is_steady & (inward.sum(axis=0) > 0.06) & (np.array(gaps) < 0.5)).any())
+def convincing_match(frame: Frame, memory: Memory, taken: list[Box]) -> Match | None:
+    best = _best_free(memory.filter.search(frame.left, memory.whole.pose.anchor[2:], 2), taken)
+    return best if best and best.score > policy.CONVINCING_SCORE else None
+
+
+def pose_at(frame: Frame, match: Match, reference: Sighting, whole: Sighting) -> Pose:
+    """With the disparity that is measured there, if the object had one."""
+    pose, known = replace(reference.pose.moved_to(match.box), range=None, score=match.score), whole.pose.range
+    if known is None or known.disparity < 1:
+        return pose
+    window = replace(whole.seen.window, box=whole.seen.window.box.mapped(whole.pose.anchor, match.box))
+    disparity = disparity_near(frame, window, whole.seen.mask, known.disparity)
+    return pose if disparity is None else replace(pose, range=Range(disparity, known.relief))
 
 
 def _best_free(matches: list[Match], taken: list[Box]) -> Match | None:

@@ -6,10 +6,9 @@ Unary terms are logits: the energy of the background label minus that of the obj
 import maxflow
 import numpy as np
 
-from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.arrays import Array, sigmoid
 from segtrack_ros.core.config import CrfSettings
 from segtrack_ros.core.jit import kernel
-from segtrack_ros.core.segmentation.ivm import sigmoid
 from segtrack_ros.core.segmentation.superpixels import Superpixels
 
 

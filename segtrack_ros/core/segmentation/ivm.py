@@ -4,11 +4,9 @@ Kernel logistic regression on a few import vectors: minimise mean cross-entropy 
 the kernel among them. The kernel is exp(-|x - y|^2), so features come scaled.
 """
 
-from typing import Any
-
 import numpy as np
 
-from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.arrays import Array, sigmoid
 from segtrack_ros.core.config import LearnerSettings
 from segtrack_ros.core.jit import kernel
 
@@ -25,11 +23,6 @@ def gaussian_kernel(rows: Array, columns: Array) -> Array:
     products = rows @ columns.T
     _to_exponents(products, rows, columns)
     return np.exp(products, out=products)
-
-
-def sigmoid(logits: Any) -> Any:
-    """Of an array or a number."""
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
 class ImportVectorMachine:

@@ -7,28 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.box import Box
 from segtrack_ros.core.cues.cues import Cues
-from segtrack_ros.core.depth.surface import Range
 from segtrack_ros.core.picture import Picture
+from segtrack_ros.core.placement.pose import Pose
 from segtrack_ros.core.segmentation.superpixels import Superpixels
 
 # From an H x W x 3 BGR window to feature maps, each h x w x C, whose cell (0, 0) is centred on pixel (0, 0).
 Network = Callable[[Array], list[Array]]
-
-
-@dataclass(frozen=True)
-class Expectation:
-    """Where the object should be in a frame."""
-
-    anchor: Box  # moves and scales with the object; its own coordinates refer to this
-    body: Box  # holds the whole object
-    range: Range | None = None
-    give: float = 0.0  # how far the boxes yield to the object's measured motion, from 0 to 1
-
-    def yielded_to(self, anchor: Box) -> "Expectation":
-        moved = self.anchor.toward(anchor, self.give)
-        return Expectation(moved, self.body.mapped(self.anchor, moved), self.range)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +22,7 @@ class Observation:
 
     picture: Picture
     superpixels: Superpixels
-    expectation: Expectation
+    pose: Pose
     feature_maps: list[Array] | None = None  # the network's
     cues: Cues | None = None
     disparities: Array | None = None  # H x W
@@ -57,14 +42,14 @@ class Observation:
     @cached_property
     def places(self) -> Array:
         """K x 2: the centres relative to the anchor, whose edges are at -0.5 and 0.5."""
-        anchor = self.expectation.anchor
+        anchor = self.pose.anchor
         return (self.image_positions - np.array(anchor.centre, np.float32)) / np.array(anchor[2:], np.float32)
 
     @cached_property
     def distances(self) -> Array:
         """K: window pixels from each centre to the carried mask."""
         positions = self.superpixels.positions
-        return self.cues.carried.distance(positions) if self.cues else np.zeros(len(positions), np.float32)
+        return self.cues.previous.distance(positions) if self.cues else np.zeros(len(positions), np.float32)
 
     @cached_property
     def depth_misfit(self) -> Array | None:

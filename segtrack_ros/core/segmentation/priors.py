@@ -23,7 +23,7 @@ def prior_logits(observation: Observation, usual_shape: Array, settings: PriorSe
 
 def _box(observation: Observation, settings: PriorSettings) -> Array:
     """P_B."""
-    body = observation.expectation.body
+    body = observation.pose.body
     outside = np.abs(observation.image_positions - body.centre) - (body.w / 2, body.h / 2)
     beyond = np.maximum(np.maximum(outside[:, 0], outside[:, 1]), 0) / np.sqrt(body.area)
     return np.where(beyond > settings.box, IMPOSSIBLE, -settings.outside * np.log1p(30 * beyond))

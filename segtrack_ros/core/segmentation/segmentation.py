@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.arrays import Array, sigmoid
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.result import Patch
-from segtrack_ros.core.segmentation.ivm import sigmoid
 from segtrack_ros.core.segmentation.observation import Observation
 from segtrack_ros.core.window import Window, warp
 

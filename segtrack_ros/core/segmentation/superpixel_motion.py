@@ -1,4 +1,4 @@
-"""Affine motion from the flow: of a set of points, and in a Kalman filter for each superpixel (Roscher et al., 3.2).
+"""Each superpixel's affine motion, in a Kalman filter on the flow (Roscher et al., 3.2).
 
 A filter is a 3 x 5 block. Its first two columns are the state: a pixel at (dx, dy) from the centre moves by
 [1, dx, dy] @ state image pixels a frame. The other three are the covariance, which x and y share.
@@ -8,6 +8,7 @@ import numpy as np
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.jit import kernel
+from segtrack_ros.core.motion.affine import solve_in_place
 
 FLOW_VARIANCE = 1.0
 SHIFT_NOISE = 4.0
@@ -43,7 +44,7 @@ def advance(filters: Array, centres: Array, labels: Array, source: Array, before
                 block[row, column] = filters[k, row, column] + (mixed if column < 2 else 0.0)
                 if column >= 2:
                     system[row, column - 2] = mixed + (row == column - 2)
-        _solve(system, block)
+        solve_in_place(system, block)
         for row in range(3):
             for column in range(5):
                 filters[k, row, column] = block[row, column]
@@ -71,50 +72,3 @@ def _flow_sums(centres: Array, labels: Array, source: Array, before: Array, now:
                     sums[k, 1, column] += dx * values[column]
                     sums[k, 2, column] += dy * values[column]
     return sums
-
-
-def fit_affine(points: Array, targets: Array, weights: Array) -> Array:
-    """The 3 x 2 matrix with [x, y, 1] @ matrix near most targets (N x 2), by reweighted least squares."""
-    centre = points.mean(axis=0)
-    design = np.ones((len(points), 3))
-    design[:, :2] = points - centre
-    motion = _robust_fit(design, (targets - points).astype(np.float64), weights.astype(np.float64))
-    motion[2] -= centre @ motion[:2]
-    return motion + np.eye(3, 2)
-
-
-@kernel
-def _robust_fit(design: Array, shifts: Array, weights: Array) -> Array:
-    motion = np.zeros((3, 2))
-    for spread in (1e3, 8.0, 3.0, 1.5, 1.0):
-        normal, moment = np.zeros((3, 3)), np.zeros((3, 2))
-        normal[0, 0], normal[1, 1], normal[2, 2] = 1.0, 1.0, 1e-6
-        for i in range(len(design)):
-            x, y = design[i, 0], design[i, 1]
-            du = x * motion[0, 0] + y * motion[1, 0] + motion[2, 0] - shifts[i, 0]
-            dv = x * motion[0, 1] + y * motion[1, 1] + motion[2, 1] - shifts[i, 1]
-            weight = weights[i] / (1 + (du * du + dv * dv) / spread**2)
-            for a in range(3):
-                for b in range(3):
-                    normal[a, b] += weight * design[i, a] * design[i, b]
-                for b in range(2):
-                    moment[a, b] += weight * design[i, a] * shifts[i, b]
-        _solve(normal, moment)
-        motion = moment
-    return motion
-
-
-@kernel
-def _solve(matrix: Array, sides: Array) -> None:
-    """Overwrite `sides` with matrix^-1 sides, for a small positive definite matrix, which is destroyed."""
-    for pivot in range(len(matrix)):
-        for row in range(len(matrix)):
-            if row != pivot:
-                factor = matrix[row, pivot] / matrix[pivot, pivot]
-                for column in range(len(matrix)):
-                    matrix[row, column] -= factor * matrix[pivot, column]
-                for column in range(sides.shape[1]):
-                    sides[row, column] -= factor * sides[pivot, column]
-    for row in range(len(matrix)):
-        for column in range(sides.shape[1]):
-            sides[row, column] /= matrix[row, row]

@@ -8,8 +8,7 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.config import SuperpixelSettings
 from segtrack_ros.core.jit import kernel, unsigned
-from segtrack_ros.core.segmentation import slic
-from segtrack_ros.core.segmentation import superpixel_motion as affine_motion
+from segtrack_ros.core.segmentation import slic, superpixel_motion
 from segtrack_ros.core.window import Window
 
 FIRST_ITERATIONS = 4
@@ -28,7 +27,7 @@ class Superpixels:
     predicted: Array  # K x 5: the centres that tracking expected
     parents: Array  # K: the index in the previous frame, or -1 for a newly seen region
     ids: Array  # K: kept for life; one half of a split keeps it
-    filters: Array  # K x 3 x 5, see affine_motion
+    filters: Array  # K x 3 x 5, see superpixel_motion
 
     def __len__(self) -> int:
         return len(self.areas)
@@ -73,7 +72,7 @@ def track_superpixels(
         ids, next_id, iterations = np.empty(0, np.int64), 0, FIRST_ITERATIONS
     else:
         filters = previous.filters.copy()
-        seeds = affine_motion.advance(
+        seeds = superpixel_motion.advance(
             filters, previous.centres, previous.labels, source, previous.window.to_image, window.to_image
         )
         seeds, parents, is_new = _split_and_merge(seeds, previous.areas, window.size, spacing)
@@ -82,7 +81,7 @@ def track_superpixels(
     born = slic.seeds_for_gaps(lab, seeds, spacing)
     none = np.full(len(born), -1)
     seeds, parents, ids = np.concatenate([seeds, born]), np.concatenate([parents, none]), np.concatenate([ids, none])
-    filters = np.concatenate([filters, affine_motion.new_filters(len(born))])
+    filters = np.concatenate([filters, superpixel_motion.new_filters(len(born))])
     unnamed = np.flatnonzero(ids < 0)
     ids[unnamed] = next_id + np.arange(len(unnamed))
 

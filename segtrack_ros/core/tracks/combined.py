@@ -1,175 +1,171 @@
-"""One object's track: where to look, whether it is there, and when to learn."""
+"""The track of the `default` and `deep` presets."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.arrays import Array, sigmoid
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import TrackerConfig
-from segtrack_ros.core.depth.surface import Range
+from segtrack_ros.core.depth.rangefinder import Rangefinder
+from segtrack_ros.core.depth.stereo import has_depth
 from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.memory.memory import Memory
 from segtrack_ros.core.placement.correlation.filter import Match
-from segtrack_ros.core.placement.extent import Placement
-from segtrack_ros.core.presence.policy import DOUBTFUL_SCORE, POOR_SCORE, WHOLE, Trust
-from segtrack_ros.core.presence.search import Search
+from segtrack_ros.core.placement.extent import Extent
+from segtrack_ros.core.placement.pose import Pose
+from segtrack_ros.core.presence import policy
+from segtrack_ros.core.presence.evidence import Candidate, weigh
+from segtrack_ros.core.presence.policy import History, Verdict
+from segtrack_ros.core.presence.search import Search, convincing_match, pose_at
 from segtrack_ros.core.result import State
-from segtrack_ros.core.segmentation.ivm import sigmoid
-from segtrack_ros.core.segmentation.observation import Expectation, Network
-from segtrack_ros.core.tracks.appearance import Appearance, Look, Sighting
-from segtrack_ros.core.tracks.estimate import patch_of
-from segtrack_ros.core.tracks.reporter import Reporter
-from segtrack_ros.core.workers import Workers
-
-POOR_TEXTURE = 0.4  # the mask's agreement with the last frame, below which the flow has failed
-CUT = 0.25  # the surround's agreement with the last frame, below which the scene has changed
+from segtrack_ros.core.segmentation.observer import Observer
+from segtrack_ros.core.segmentation.sighting import Sighting
+from segtrack_ros.core.tracks.estimate import Estimate, patch_of
 
 
-class MaskTrack:
+class CombinedTrack:
     """`framing` is the box that the object was marked with, if any."""
 
     def __init__(
-        self,
-        id: int,
-        frame: Frame,
-        mask: Array,
-        framing: Box | None,
-        config: TrackerConfig,
-        workers: Workers,
-        network: Network | None,
+        self, id: int, frame: Frame, mask: Array, framing: Box | None, config: TrackerConfig, observer: Observer
     ) -> None:
-        self.config, self._workers, self._is_framed = config, workers, framing is not None
-        self._trust = Trust(self._is_framed)
         body = Box.of_mask(mask)
         assert body is not None
-        self._placement = Placement(framing or body, body, frame.size, self._is_framed)
-        first = Expectation(self._placement.anchor, self._placement.body)
-        self._appearance = Appearance(
-            frame, mask, first, config, np.random.default_rng([config.seed, id]), workers, network
-        )
-        self._reporter = Reporter(id)
-        seen = self._appearance.segmenter.first
-        self.estimate = self._reporter.visible(frame, seen, patch_of(mask), framing or body, 1.0, 0.0)
-        self._first = self._whole = self._last = Sighting(seen, first.anchor, first.body, self._reporter.range)
+        self._id, self._observer, self._workers = id, observer, observer.workers
+        self._history = History(is_framed=framing is not None)
+        self._extent = Extent(framing or body, body, frame.size, framing is not None)
+        pose, rng = Pose(self._extent.anchor, self._extent.body), np.random.default_rng([config.seed, id])
+        self._memory = memory = Memory(frame, mask, pose, config, rng, observer)
+        self._rangefinder = Rangefinder()
+        seen = memory.first.seen
+        fix = self._rangefinder.measure(frame, seen.window, seen.mask, None, 0.0)
+        memory.first = memory.whole = memory.last = Sighting(seen, replace(pose, range=self._rangefinder.range))
         self._stamp = self._seen_at = frame.stamp
         self._search: Search | None = None
+        self.estimate = Estimate.visible(id, patch_of(mask), 1.0, framing or body, fix)
 
-    def step(self, frame: Frame, others: list[Box]) -> None:
-        self._appearance.segmenter.config = self.config
-        elapsed, self._stamp = frame.stamp - self._stamp, frame.stamp
-        if frame.size != self._placement.image[2:]:
-            self._rescale(frame.size)
-        if elapsed < 0:
-            self.lose()
+    def step(self, frame: Frame, others: list[Box], config: TrackerConfig) -> None:
+        elapsed = self._advance_to(frame)
         if self._search is None:
-            self._follow(frame, elapsed, others)
+            verdict = self._follow(frame, elapsed, others, config)
         else:
-            self._recover(self._search, frame, elapsed, others)
+            verdict = self._seek(self._search, frame, elapsed, others, config)
+        if verdict.candidate is not None:
+            self._accept(frame, verdict.candidate, verdict, elapsed, config)
+            return
+        if self._search is None:
+            if verdict.state is State.OCCLUDED:
+                self._extent.coast(elapsed)
+            self._search = Search(frame.stamp if verdict.has_left else None)
+        self._hide(verdict.state)
 
     def lose(self) -> None:
-        self._vanish(State.LOST)
+        self._search = Search()
+        self._hide(State.LOST)
 
-    def _follow(self, frame: Frame, elapsed: float, others: list[Box]) -> None:
-        """Roscher et al.'s figure 1, with a step that places the window before it and a judgement in its middle."""
-        expected_range = self._reporter.range and self._reporter.range.after(elapsed)
-        match = self._locate(frame, elapsed, expected_range)
-        if match.score < DOUBTFUL_SCORE and self._finds_better(frame, others):
-            return
-        look = self._predict(frame, match, expected_range)
-        if self._judge(frame, look, elapsed):
-            self._update(frame, look, look.evidence.for_following, elapsed)
+    def _advance_to(self, frame: Frame) -> float:
+        """Seconds since the last frame."""
+        elapsed, self._stamp, before = frame.stamp - self._stamp, frame.stamp, self._extent.image
+        is_resized = frame.size != before[2:]
+        if is_resized:
+            self._extent.rescale(frame.size)
+            self._memory.rescale(before, self._extent.image)
+            self._rangefinder.range = self._memory.last.pose.range
+        if elapsed < 0 or (is_resized and self._search is not None):
+            self.lose()
+        return elapsed
 
-    def _locate(self, frame: Frame, elapsed: float, expected_range: Range | None) -> Match:
+    def _follow(self, frame: Frame, elapsed: float, others: list[Box], config: TrackerConfig) -> Verdict:
+        """Continue the last mask. Where the flow belies a jump of the filter, try the last place too."""
+        extent, memory, last = self._extent, self._memory, self._memory.last
+        range = self._rangefinder.range and self._rangefinder.range.after(elapsed)
+        match = self._locate(frame, elapsed)
+        if match.score < policy.DOUBTFUL_SCORE and (rival := convincing_match(frame, memory, others)):
+            found = self._examine(frame, pose_at(frame, rival, memory.whole, memory.whole), memory.whole, config)
+            log_odds = policy.odds_found(found, memory.whole, has_depth(frame), extent.anchor)
+            if sigmoid(log_odds) >= config.recovery.certainty:
+                return Verdict(State.TRACKING, found, log_odds, is_found=True)
+        pose, share = replace(last.pose, range=range, score=match.score), policy.flow_share(self._history)
+        candidates = [self._examine(frame, pose.moved_to(match.box), last, config, share)]
+        if candidates[0].evidence.texture < policy.POOR_TEXTURE and match.box.overlap(extent.anchor) < 0.7:
+            candidates.append(self._examine(frame, pose.moved_to(extent.anchor), last, config, share))
+        best = max(candidates, key=lambda candidate: policy.odds_continued(candidate.evidence))
+        is_leaving = extent.is_leaving(extent.anchor.toward(extent.predicted(elapsed), 0.5))
+        return policy.judge_continued(best, self._history, is_leaving)
+
+    def _locate(self, frame: Frame, elapsed: float) -> Match:
         """The filter's match; or the prediction, where that is poor or would hold back a vanishing object."""
-        placement, range = self._placement, self._reporter.range
-        zoom = expected_range.disparity / range.disparity if range and expected_range and range.disparity > 1 else 1.0
-        predicted = placement.predicted(elapsed, zoom)
-        start = Box.around(*placement.anchor.toward(predicted, 0.5).centre, predicted.w, predicted.h)
+        extent, range = self._extent, self._rangefinder.range
+        zoom = range.after(elapsed).disparity / range.disparity if range and range.disparity > 1 else 1.0
+        predicted = extent.predicted(elapsed, zoom)
+        start = Box.around(*extent.anchor.toward(predicted, 0.5).centre, predicted.w, predicted.h)
         with self._workers.stage("locate"):
-            match = self._appearance.filter.locate(frame.left, start)
-        if self._trust.is_hiding(match.score) or (
-            placement.is_leaving(predicted) and match.box.overlap(predicted) < 0.5
-        ):
+            match = self._memory.filter.locate(frame.left, start)
+        is_held_back = extent.is_leaving(predicted) and match.box.overlap(predicted) < 0.5
+        if is_held_back or policy.is_hiding(match.score, self._history):
             return Match(predicted, match.score)
         if range:  # an object keeps its size in metres
             match = Match(match.box.toward(Box.around(*match.box.centre, predicted.w, predicted.h), 0.6), match.score)
-        return match if match.score > POOR_SCORE else Match(start, match.score)
+        return match if match.score > policy.POOR_SCORE else Match(start, match.score)
 
-    def _predict(self, frame: Frame, match: Match, expected_range: Range | None) -> Look:
-        """Segment with the last frame's models. Where the flow belies a jump of the filter, try the last place too."""
-        stayed = Match(self._placement.anchor, match.score)
-        give = self._trust.flow_say
-        looks = [self._appearance.look(frame, match, self._last, expected_range, give)]
-        if looks[0].evidence.texture < POOR_TEXTURE and match.box.overlap(stayed.box) < 0.7:
-            looks.append(self._appearance.look(frame, stayed, self._last, expected_range, give))
-        return max(looks, key=lambda look: look.evidence.for_following)
-
-    def _judge(self, frame: Frame, look: Look, elapsed: float) -> bool:
-        """If the mask is the object, move there. If not, it has left the image, is lost, or is hidden nearby."""
-        placement, evidence, box, anchor = self._placement, look.evidence, look.seen.box, look.expectation.anchor
-        is_leaving = placement.is_leaving(placement.anchor.toward(placement.predicted(elapsed), 0.5))
-        is_cut = evidence.scene < CUT
-        if box is not None and self._trust.believes(evidence, is_cut or is_leaving):
-            pull = self._trust.pull(evidence, self._reporter.range is not None)
-            placement.update(anchor, box, self._appearance.segmenter.shape.box(anchor), pull, elapsed)
-            return True
-        if is_leaving or is_cut:
-            self._vanish(State.LOST, left_at=frame.stamp if is_leaving else None)
-        else:
-            placement.coast(elapsed)
-            self._vanish(State.OCCLUDED)
-        return False
-
-    def _update(self, frame: Frame, look: Look, log_odds: float, elapsed: float) -> None:
-        """Report the mask, and have the models learn what is trusted."""
-        placement, evidence, seen = self._placement, look.evidence, look.seen
-        confidence = sigmoid(log_odds / 4 - 0.25)  # tempered: the signs are not independent
-        with self._workers.stage("report"):
-            self.estimate = self._reporter.visible(frame, seen, seen.patch(), self._extent, confidence, elapsed)
-        self._last, self._seen_at = Sighting(seen, placement.anchor, placement.body, self._reporter.range), frame.stamp
-        self._appearance.note(frame.left, self._last, elapsed, *self._trust.accept(evidence))
-        if evidence.visibility > WHOLE and evidence.filter > DOUBTFUL_SCORE:
-            self._whole = self._last
-
-    def _finds_better(self, frame: Frame, others: list[Box]) -> bool:
-        search = Search(self._appearance, self._whole, self._first, None)
-        with self._workers.stage("search"):
-            match = search.convincing_candidate(frame, others)
-        return match is not None and self._takes_up(frame, *search.judge(frame, match, self._placement.anchor))
-
-    def _recover(self, search: Search, frame: Frame, elapsed: float, others: list[Box]) -> None:
-        recovery, placement = self.config.recovery, self._placement
-        is_nearby = self.estimate.tracked.state is State.OCCLUDED and frame.stamp - self._seen_at <= recovery.patience
+    def _seek(self, search: Search, frame: Frame, elapsed: float, others: list[Box], config: TrackerConfig) -> Verdict:
+        extent, memory = self._extent, self._memory
+        memory.learn(config.learner)
+        is_nearby = self.estimate.tracked.state is State.OCCLUDED
+        is_nearby &= frame.stamp - self._seen_at <= config.recovery.patience
         if is_nearby:
-            placement.coast(elapsed)
-            if placement.has_left:
+            extent.coast(elapsed)
+            if extent.has_left:
                 is_nearby, search.left_at = False, frame.stamp
+        search.turn += 1
         with self._workers.stage("search"):
-            match = search.candidate(frame, placement.anchor, others)
-        if not (match and self._takes_up(frame, *search.judge(frame, match, placement.anchor if is_nearby else None))):
-            self.estimate = self._reporter.hidden(State.OCCLUDED if is_nearby else State.LOST, self._extent)
+            match = search.match(frame, memory, extent.anchor, others)
+        if match is not None:
+            reference = search.reference(memory, is_nearby)
+            found = self._examine(frame, pose_at(frame, match, reference, memory.whole), reference, config)
+            log_odds = policy.odds_found(found, memory.whole, has_depth(frame), extent.anchor if is_nearby else None)
+            if search.left_at is not None and log_odds > 0:
+                search.extend_trail(match.box)
+                log_odds -= policy.exit_penalty(search.trail, frame.size, frame.stamp - search.left_at)
+            if sigmoid(log_odds) >= config.recovery.certainty:
+                return Verdict(State.TRACKING, found, log_odds, is_found=True)
+        return Verdict(State.OCCLUDED if is_nearby else State.LOST)
 
-    def _takes_up(self, frame: Frame, look: Look, log_odds: float) -> bool:
-        if sigmoid(log_odds) < self.config.recovery.certainty:
-            return False
-        self._search, self._reporter.range = None, look.expectation.range
-        self._placement.jump(look.expectation.anchor, look.expectation.body)
-        self._update(frame, look, log_odds, 0.0)
-        return True
+    def _examine(
+        self, frame: Frame, pose: Pose, previous: Sighting, config: TrackerConfig, flow_share: float = 0.0
+    ) -> Candidate:
+        """Observing needs no model, so the models learn from the last frame meanwhile."""
+        memory = self._memory
+        learned = self._workers.start("learn", memory.learn, config.learner)
+        observation = self._observer.observe(frame, pose, previous, memory.segmenter.marked, config, flow_share)
+        learned()
+        seen = memory.segmenter.segment(observation, previous.seen, config)
+        with self._workers.stage("evidence"):
+            return weigh(frame, seen, memory)
 
-    def _vanish(self, state: State, left_at: float | None = None) -> None:
-        self._appearance.study()
-        self._search = Search(self._appearance, self._whole, self._first, left_at)
-        self.estimate = self._reporter.hidden(state, self._extent)
+    def _accept(
+        self, frame: Frame, candidate: Candidate, verdict: Verdict, elapsed: float, config: TrackerConfig
+    ) -> None:
+        """Move the extent, locate the object in 3D, and remember it."""
+        (seen, evidence), pose = candidate, candidate.pose
+        extent, memory, rangefinder = self._extent, self._memory, self._rangefinder
+        if verdict.is_found:
+            extent.jump(pose.anchor, pose.body)
+            rangefinder.range, elapsed = pose.range, 0.0
+        elif seen.box is not None:
+            share = policy.mask_share(evidence, self._history, rangefinder.range is not None)
+            extent.update(pose.anchor, seen.box, memory.segmenter.shape.box(pose.anchor), share, elapsed)
+        with self._workers.stage("report"):
+            fix = rangefinder.measure(frame, seen.window, seen.mask, seen.observation.disparities, elapsed)
+            confidence = sigmoid(verdict.log_odds / 4 - 0.25)  # tempered: the signs are not independent
+            self.estimate = Estimate.visible(self._id, seen.patch(), confidence, extent.reported, fix)
+        sighting = Sighting(seen, Pose(extent.anchor, extent.body, rangefinder.range))
+        memory.remember(frame.left, sighting, policy.trusted(evidence, self._history), elapsed, config.learner.interval)
+        memory.whole = sighting if policy.is_whole(evidence) else memory.whole
+        self._history, self._search, self._seen_at = self._history.after(evidence), None, frame.stamp
 
-    def _rescale(self, size: tuple[int, int]) -> None:
-        before = self._placement.image
-        self._placement.rescale(size)
-        self._first, self._whole, self._last = (
-            sighting.rescaled(before, self._placement.image) for sighting in (self._first, self._whole, self._last)
-        )
-        self._reporter.range = self._last.range
-        if self._search is not None:
-            self.lose()
-
-    @property
-    def _extent(self) -> Box:
-        return self._placement.anchor if self._is_framed else self._placement.body
+    def _hide(self, state: State) -> None:
+        if state is State.LOST:
+            self._rangefinder.forget_velocity()
+        self.estimate = Estimate.hidden(self._id, state, self._extent.reported)

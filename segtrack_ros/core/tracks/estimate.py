@@ -9,6 +9,7 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import TrackerConfig
+from segtrack_ros.core.depth.rangefinder import Fix
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.result import Patch, State, TrackedObject
 
@@ -22,14 +23,21 @@ class Estimate:
     tracked: TrackedObject
     patch: Patch | None = None
 
+    @classmethod
+    def visible(cls, id: int, patch: Patch | None, confidence: float, extent: Box, fix: Fix) -> "Estimate":
+        return cls(TrackedObject(id, State.TRACKING, float(confidence), None, extent, *fix), patch)
+
+    @classmethod
+    def hidden(cls, id: int, state: State, extent: Box) -> "Estimate":
+        return cls(TrackedObject(id, state, 0.0, None, extent, position_problem=NOT_VISIBLE))
+
 
 class Track(Protocol):
     """Follows one object."""
 
-    config: TrackerConfig
     estimate: Estimate
 
-    def step(self, frame: Frame, others: list[Box]) -> None:
+    def step(self, frame: Frame, others: list[Box], config: TrackerConfig) -> None:
         """Set `estimate` for the next frame. `others` are the extents of the other visible objects."""
 
     def lose(self) -> None:
@@ -59,7 +67,7 @@ def share_out(estimates: list[Estimate], size: tuple[int, int]) -> tuple[Array, 
             box = Box.of_mask(owned)
             tracked = replace(tracked, bbox=box and box.moved(patch.x, patch.y))
         if tracked.state is State.TRACKING and tracked.bbox is None:
-            tracked = TrackedObject(tracked.id, State.OCCLUDED, 0.0, None, tracked.extent, position_problem=NOT_VISIBLE)
+            tracked = Estimate.hidden(tracked.id, State.OCCLUDED, tracked.extent).tracked
         objects.append(tracked)
     return labels, tuple(objects)
 

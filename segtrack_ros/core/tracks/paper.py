@@ -7,50 +7,51 @@ import numpy as np
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import TrackerConfig
+from segtrack_ros.core.depth.rangefinder import Rangefinder
 from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.placement.pose import Pose
 from segtrack_ros.core.result import State
-from segtrack_ros.core.segmentation.observation import Expectation, Network
+from segtrack_ros.core.segmentation.observer import Observer
 from segtrack_ros.core.segmentation.segmenter import Segmenter
-from segtrack_ros.core.tracks.estimate import patch_of
-from segtrack_ros.core.tracks.reporter import Reporter
-from segtrack_ros.core.workers import Workers
+from segtrack_ros.core.segmentation.sighting import Sighting
+from segtrack_ros.core.tracks.estimate import Estimate, patch_of
 
 
-class PlainTrack:
-    def __init__(
-        self, id: int, frame: Frame, mask: Array, config: TrackerConfig, workers: Workers, network: Network | None
-    ) -> None:
-        self.config, self._size, self._stamp = config, frame.size, frame.stamp
+class PaperTrack:
+    def __init__(self, id: int, frame: Frame, mask: Array, config: TrackerConfig, observer: Observer) -> None:
         box = Box.of_mask(mask)
         assert box is not None
-        self._box = self._was_at = box
-        rng = np.random.default_rng([config.seed, id])
-        self._segmenter = Segmenter(frame, mask, Expectation(box, box), config, rng, workers, network)
-        self._previous, self._reporter = self._segmenter.first, Reporter(id)
-        self.estimate = self._reporter.visible(frame, self._previous, patch_of(mask), box, 1.0, 0.0)
-
-    def step(self, frame: Frame, others: list[Box]) -> None:
-        """Figure 1: track the superpixels, predict with the old models, update those, and classify again."""
-        segmenter, reporter, previous = self._segmenter, self._reporter, self._previous
-        self._box = self._box.mapped(Box(0, 0, *self._size), Box(0, 0, *frame.size))
-        elapsed, self._size, self._stamp = frame.stamp - self._stamp, frame.size, frame.stamp
-        is_lost = self.estimate.tracked.state is State.LOST
-        segmenter.config = replace(self.config, prior=replace(self.config.prior, flow=0.0)) if is_lost else self.config
-
-        observation = segmenter.observe(
-            frame, Expectation(self._box, self._box, reporter.range), previous, self._was_at
+        self._id, self._observer, self._size, self._stamp = id, observer, frame.size, frame.stamp
+        observation, rng = (
+            observer.observe_marked(frame, Pose(box, box), config),
+            np.random.default_rng([config.seed, id]),
         )
-        predicted = segmenter.classify(observation, previous)
-        segmenter.learn(predicted)
-        seen = segmenter.classify(observation, previous)
+        self._segmenter = Segmenter(observation, mask, config, rng, observer.workers)
+        self._last, self._rangefinder = self._segmenter.marked, Rangefinder()
+        fix = self._rangefinder.measure(frame, self._last.seen.window, self._last.seen.mask, None, 0.0)
+        self.estimate = Estimate.visible(id, patch_of(mask), 1.0, box, fix)
 
-        self._previous = seen
-        self._box = self._was_at = seen.box or self._box
+    def step(self, frame: Frame, others: list[Box], config: TrackerConfig) -> None:
+        """Figure 1: track the superpixels, predict with the old models, update those, and classify again."""
+        segmenter, last = self._segmenter, self._last
+        box = last.pose.anchor.mapped(Box(0, 0, *self._size), Box(0, 0, *frame.size))
+        if self.estimate.tracked.state is State.LOST:  # an empty mask would keep itself empty
+            config = replace(config, prior=replace(config.prior, flow=0.0))
+
+        pose = Pose(box, box, self._rangefinder.range)
+        observation = self._observer.observe(frame, pose, last, segmenter.marked, config)
+        predicted = segmenter.segment(observation, last.seen, config)
+        segmenter.learn(predicted, config.learner)
+        seen = segmenter.segment(observation, last.seen, config)
+
+        box, elapsed = seen.box or box, frame.stamp - self._stamp
+        self._last, self._size, self._stamp = Sighting(seen, Pose(box, box)), frame.size, frame.stamp
         if seen.box is None:
             self.lose()
         else:
-            confidence = float(seen.posterior[seen.mask].mean())
-            self.estimate = reporter.visible(frame, seen, seen.patch(), self._box, confidence, elapsed)
+            fix = self._rangefinder.measure(frame, seen.window, seen.mask, observation.disparities, elapsed)
+            self.estimate = Estimate.visible(self._id, seen.patch(), seen.posterior[seen.mask].mean(), box, fix)
 
     def lose(self) -> None:
-        self.estimate = self._reporter.hidden(State.LOST, self._box)
+        self._rangefinder.forget_velocity()
+        self.estimate = Estimate.hidden(self._id, State.LOST, self._last.pose.anchor)

@@ -1,6 +1,5 @@
 """One marked object, and the track that the configured method follows it with."""
 
-from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from functools import lru_cache
@@ -8,16 +7,16 @@ from functools import lru_cache
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import TrackerConfig
-from segtrack_ros.core.depth.disparity import has_depth
+from segtrack_ros.core.depth.stereo import has_depth
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
-from segtrack_ros.core.outline.first_mask import first_mask
-from segtrack_ros.core.segmentation.observation import Network
-from segtrack_ros.core.tracks.combined import MaskTrack
-from segtrack_ros.core.tracks.dictionary import TemplateTrack
+from segtrack_ros.core.outline import Outliner
+from segtrack_ros.core.outline.first_mask import Given, outliner_for
+from segtrack_ros.core.segmentation.observer import Observer
+from segtrack_ros.core.tracks.combined import CombinedTrack
+from segtrack_ros.core.tracks.dictionary import DictionaryTrack
 from segtrack_ros.core.tracks.estimate import Estimate, Track
-from segtrack_ros.core.tracks.paper import PlainTrack
-from segtrack_ros.core.workers import Workers
+from segtrack_ros.core.tracks.paper import PaperTrack
 
 MIN_WINDOW_SHARE = 0.3
 
@@ -35,21 +34,20 @@ class Target:
         mark: Mark,
         later: Array | None,
         config: TrackerConfig,
-        workers: Workers,
-        network: Network | None,
+        observer: Observer,
     ) -> None:
-        self._id, self._workers, self._network = id, workers, network
+        self._id, self._observer = id, observer
         self._framing = None if mark.box is None else Box(*map(float, mark.box)).intersection(Box(0, 0, *frame.size))
-        self._draft: tuple[Frame, Callable[[Array], Array]] | None = None
+        self._draft: tuple[Frame, Outliner | Given] | None = None
         if config.method == "dictionary":
-            box = self._framing or Box.of_mask(first_mask(frame, mark, config.seed)(None))
+            box = self._framing or Box.of_mask(outliner_for(frame, mark, config.seed).mask())
             assert box is not None
-            self._track: Track = TemplateTrack(id, frame, box, config)
+            self._track: Track = DictionaryTrack(id, frame, box, config)
         else:
-            mask_given = first_mask(frame, mark, config.seed)
-            self._track = self._segmenting_track(frame, mask_given(later), config)
+            outliner = outliner_for(frame, mark, config.seed)
+            self._track = self._segmenting_track(frame, outliner.mask(later), config)
             if later is None and mark.mask is None and config.method == "combined":
-                self._draft = deepcopy(frame), mask_given
+                self._draft = deepcopy(frame), outliner
 
     @property
     def estimate(self) -> Estimate:
@@ -58,10 +56,9 @@ class Target:
     def step(self, frame: Frame, others: list[Box], config: TrackerConfig, objects: int) -> None:
         """`others` are the extents of the other visible objects; `objects` is how many share the frame's time."""
         if self._draft is not None:
-            marked, mask_given = self._draft
-            self._track, self._draft = self._segmenting_track(marked, mask_given(frame.left), config), None
-        self._track.config = _budgeted(objects, has_depth(frame), config)
-        self._track.step(frame, others)
+            marked, outliner = self._draft
+            self._track, self._draft = self._segmenting_track(marked, outliner.mask(frame.left), config), None
+        self._track.step(frame, others, _budgeted(objects, has_depth(frame), config))
 
     def lose(self) -> None:
         self._draft = None
@@ -69,8 +66,8 @@ class Target:
 
     def _segmenting_track(self, frame: Frame, mask: Array, config: TrackerConfig) -> Track:
         if config.method == "segmentation":
-            return PlainTrack(self._id, frame, mask, config, self._workers, self._network)
-        return MaskTrack(self._id, frame, mask, self._framing, config, self._workers, self._network)
+            return PaperTrack(self._id, frame, mask, config, self._observer)
+        return CombinedTrack(self._id, frame, mask, self._framing, config, self._observer)
 
 
 @lru_cache(maxsize=4)

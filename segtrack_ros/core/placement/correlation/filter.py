@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.config import CorrelationSettings
 from segtrack_ros.core.placement.correlation.position import PositionFilter
-from segtrack_ros.core.placement.correlation.settings import CorrelationSettings
 from segtrack_ros.core.placement.correlation.size import SizeFilter
 from segtrack_ros.core.placement.correlation.sweep import Sweep
 
@@ -37,15 +37,15 @@ class CorrelationFilter:
         self._sweep = Sweep(self._position)
         self._first_model = self._position.model
         self._frames_learned = 0
-        _, response = self._position.peak(self._position.window(image, box), self._first_model, _CANDIDATE_REACH)
+        _, response = self._position.peak(self._position.surround(image, box), self._first_model, _CANDIDATE_REACH)
         self._usual_response = _UNSEEN_SHARE * response
 
     def locate(self, image: Array, around: Box) -> Match:
         """The object's box, up to about twice its own size away from `around`. The model does not change."""
-        window, model = self._position.window(image, around), self._position.model
-        box, response = self._position.peak(window, model, _LOCATE_REACH)
+        surround, model = self._position.surround(image, around), self._position.model
+        box, response = self._position.peak(surround, model, _LOCATE_REACH)
         if box.overlap(around) < 0.6:  # a look-alike must be clearly better than what is at the expected place
-            near_box, near_response = self._position.peak(window, model, _CANDIDATE_REACH)
+            near_box, near_response = self._position.peak(surround, model, _CANDIDATE_REACH)
             if near_box.overlap(box) < 0.6 and near_response > _NEAR_SHARE * max(response, self._usual_response * 0.8):
                 box, response = near_box, near_response
         box = self._scale.fitted(image, box)
@@ -55,12 +55,12 @@ class CorrelationFilter:
 
     def learn(self, image: Array, box: Box) -> None:
         """Take `box` as the object's present look."""
-        settings, window = self._settings, self._position.window(image, box)
+        settings, surround = self._settings, self._position.surround(image, box)
         self._frames_learned += 1
-        _, response = self._position.peak(window, self._position.model, _CANDIDATE_REACH)
+        _, response = self._position.peak(surround, self._position.model, _CANDIDATE_REACH)
         self._usual_response += max(_USUAL_RATE, 1 / (self._frames_learned + 1)) * (response - self._usual_response)
         weight = max(settings.learning_rate, 1 / (self._frames_learned + _FIRST_FRAME_WEIGHT))
-        self._position.learn(window, weight, settings.colour_learning_rate)
+        self._position.learn(surround, weight, settings.colour_learning_rate)
         self._scale.learn(image, box, settings.size_learning_rate)
         if settings.aspect_gain:
             self._aspect.learn(image, box, settings.size_learning_rate)
@@ -74,8 +74,8 @@ class CorrelationFilter:
         models = self._position.model, self._first_model
         matches = []
         for box in self._sweep.candidates(image, size, models, count):
-            window = self._position.window(image, box)
-            peaks = [self._match(*self._position.peak(window, model, _CANDIDATE_REACH)) for model in models]
+            surround = self._position.surround(image, box)
+            peaks = [self._match(*self._position.peak(surround, model, _CANDIDATE_REACH)) for model in models]
             matches.append(max(peaks, key=lambda match: match.score))
         return sorted(matches, key=lambda match: -match.score)
 

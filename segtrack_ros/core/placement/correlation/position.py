@@ -1,4 +1,4 @@
-"""The filter that finds the object's centre in a window around a box."""
+"""The filter that finds the object's centre in a surround around a box."""
 
 import math
 from typing import NamedTuple
@@ -8,13 +8,13 @@ from scipy import fft
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
+from segtrack_ros.core.placement.correlation.colours import SAMPLES_PER_CELL, ColourModel, colour_bins
 from segtrack_ros.core.placement.correlation.features import CELL, GRADIENT_CHANNELS, colour_cells, gradient_cells
-from segtrack_ros.core.placement.correlation.palette import SAMPLES_PER_CELL, Palette, colour_bins
 from segtrack_ros.core.placement.correlation.peaks import refined_peak
 from segtrack_ros.core.placement.correlation.regression import Regression
 from segtrack_ros.core.placement.correlation.sampling import sample
 
-GRID = 40  # Cells along the window's side.
+GRID = 40  # Cells along the surround's side.
 _OBJECT_CELLS = 8.0  # Cells along the side of a square object.
 _LONGEST_ASPECT = 3.0  # Longer objects are squeezed to this.
 _COMPONENTS = 12  # Principal components kept of the gradient channels.
@@ -33,7 +33,7 @@ class Model(NamedTuple):
     colours: Array
 
 
-class Window(NamedTuple):
+class Surround(NamedTuple):
     """The surroundings of a box: the features' spectrum, and colour bins."""
 
     box: Box
@@ -48,21 +48,21 @@ class PositionFilter:
         hann = np.hanning(GRID + 1)[:-1]
         self._taper = np.outer(hann, hann).astype(np.float32)
         self._basis = self._principal_components(image, box)
-        window = self.window(image, box)
+        surround = self.surround(image, box)
         label = _bell(GRID, _LABEL_WIDTH)
-        self._regression = Regression(len(window.spectrum), fft.rfft2(np.outer(label, label)), self.object_cells)
-        self._palette = Palette(self.object_cells)
-        self.learn(window, 1.0, 1.0, _FIRST_ITERATIONS)
+        self._regression = Regression(len(surround.spectrum), fft.rfft2(np.outer(label, label)), self.object_cells)
+        self._colours = ColourModel(self.object_cells)
+        self.learn(surround, 1.0, 1.0, _FIRST_ITERATIONS)
 
-    def learn(self, window: Window, weight: float, colour_weight: float, iterations: int = _ITERATIONS) -> None:
-        self._regression.add(window.spectrum, weight)
+    def learn(self, surround: Surround, weight: float, colour_weight: float, iterations: int = _ITERATIONS) -> None:
+        self._regression.add(surround.spectrum, weight)
         self._regression.solve(iterations)
-        self._palette.learn(window.bins, colour_weight)
-        self.model = Model(self._regression.filter.copy(), self._palette.probabilities())
+        self._colours.learn(surround.bins, colour_weight)
+        self.model = Model(self._regression.filter.copy(), self._colours.probabilities())
 
-    def window(self, image: Array, box: Box) -> Window:
+    def surround(self, image: Array, box: Box) -> Surround:
         features, bins = self.features(image, self._region(box), GRID, GRID)
-        return Window(box, fft.rfft2(features * self._taper), bins)
+        return Surround(box, fft.rfft2(features * self._taper), bins)
 
     def features(self, image: Array, region: Box, columns: int, rows: int) -> tuple[Array, Array]:
         """C x rows x columns features, each channel of zero mean, and the region's colour bins."""
@@ -79,30 +79,30 @@ class PositionFilter:
         padded = np.zeros((len(bins), product.shape[1]), np.complex64)
         padded[:half], padded[half - len(product) :] = product[:half], product[half:]
         shape = fft.irfft2(padded, bins.shape) * SAMPLES_PER_CELL**2
-        colour = self._palette.response(bins, model.colours)
+        colour = self._colours.response(bins, model.colours)
         return (shape + _COLOUR_BONUS * colour) * (1 - _COLOUR_VETO + _COLOUR_VETO * colour)
 
-    def peak(self, window: Window, model: Model, reach: float) -> tuple[Box, float]:
-        """The window's box moved to the best response, and that response.
+    def peak(self, surround: Surround, model: Model, reach: float) -> tuple[Box, float]:
+        """The surround's box moved to the best response, and that response.
 
         Nearer places are preferred, by a Gaussian whose standard deviation is `reach` times the object's side.
         """
-        response = self.response(window.spectrum, window.bins, model)
+        response = self.response(surround.spectrum, surround.bins, model)
         nearness = _bell(_FINE_GRID, reach * _OBJECT_CELLS * SAMPLES_PER_CELL)
         row, column = divmod(int((response * nearness * nearness[:, None]).argmax()), _FINE_GRID)
         if response[row, column] <= 0:
-            return window.box, 0.0
+            return surround.box, 0.0
         dx = refined_peak(response[row], column) / SAMPLES_PER_CELL - GRID // 2
         dy = refined_peak(response[:, column], row) / SAMPLES_PER_CELL - GRID // 2
-        width, height = self.cell_size(window.box)
-        return window.box.moved(dx * width, dy * height), float(response[row, column])
+        width, height = self.cell_size(surround.box)
+        return surround.box.moved(dx * width, dy * height), float(response[row, column])
 
     def cell_size(self, box: Box) -> tuple[float, float]:
         """In image pixels."""
         return box.w / self.object_cells[0], box.h / self.object_cells[1]
 
     def _region(self, box: Box) -> Box:
-        """The window's pixels. The box's centre is in the middle of cell (GRID / 2, GRID / 2)."""
+        """The surround's pixels. The box's centre is in the middle of cell (GRID / 2, GRID / 2)."""
         width, height = self.cell_size(box)
         return Box.around(*box.centre, GRID * width, GRID * height).moved(-width / 2, -height / 2)
 

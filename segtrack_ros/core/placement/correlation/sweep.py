@@ -9,7 +9,7 @@ from scipy import fft
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
-from segtrack_ros.core.placement.correlation.palette import SAMPLES_PER_CELL
+from segtrack_ros.core.placement.correlation.colours import SAMPLES_PER_CELL
 from segtrack_ros.core.placement.correlation.position import GRID, Model, PositionFilter
 
 _TILE_COLUMNS, _TILE_ROWS = 60, 72  # In cells.

@@ -20,7 +20,7 @@ _NEARBY = 42.0  # working pixels
 _DIFFUSION = 9.0
 
 
-class Evidence:
+class SelfTraining:
     """Of the N regions, M are open: within the bounds. The arrays of log-odds are theirs."""
 
     def __init__(self, canvas: Canvas, regions: Regions, weights: Weights) -> None:
@@ -28,7 +28,7 @@ class Evidence:
         self._open, self._on = regions.mean(canvas.allowed) > 0.5, regions.touched_by(canvas.on)
         self._mass = (regions.areas / SIDE**2).astype(np.float32)
         self._centres = np.column_stack([regions.mean(axis) for axis in np.indices(canvas.on.shape)[::-1]])
-        self._depth = regions.mean(_distance_from(np.pad(~canvas.bounds, 1, constant_values=True))[1:-1, 1:-1])
+        self._inset = regions.mean(_distance_from(np.pad(~canvas.bounds, 1, constant_values=True))[1:-1, 1:-1])
 
         looks = np.column_stack([regions.mean(channel) for channel in np.moveaxis(canvas.look, 2, 0)])
         looks -= looks.mean(axis=0)
@@ -62,9 +62,9 @@ class Evidence:
 
     def _first_guess(self, motion: Array) -> Array:
         """Of zero mean."""
-        weights, known_background, size = self._weights, ~self._open, self._depth.max() + 1e-3
+        weights, known_background, size = self._weights, ~self._open, self._inset.max() + 1e-3
         guess = (
-            weights.inside * np.log(self._depth[self._open] / size + 0.05)
+            weights.inside * np.log(self._inset[self._open] / size + 0.05)
             + weights.walled_off * np.log(_relative(self._crossings_from(known_background)) + 0.1)
             - weights.unlike_background * np.log(self._alike_nearby @ (self._mass * known_background) + 0.01)
             + weights.only_inside * self._vote(self._alike, self._open)
@@ -108,7 +108,7 @@ class Evidence:
 
     def _detachment(self, belief: Array, diffused: Array) -> Array:
         core = self._on.copy()
-        core[np.argmax(diffused * np.sqrt(self._depth))] = True
+        core[np.argmax(diffused * np.sqrt(self._inset))] = True
         doubt = 0.03 - np.log(belief + 0.02)
         return np.log1p(self._regions.distances(doubt[self._regions.pairs].mean(axis=0) ** 2, core)[self._open])
 

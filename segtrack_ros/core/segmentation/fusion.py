@@ -3,11 +3,10 @@
 import cv2
 import numpy as np
 
-from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.arrays import Array, sigmoid
 from segtrack_ros.core.config import PixelSettings
 from segtrack_ros.core.cues.palette import Palette
 from segtrack_ros.core.cues.votes import spiral, vote_logits
-from segtrack_ros.core.segmentation.ivm import sigmoid
 from segtrack_ros.core.segmentation.observation import Observation
 
 NEIGHBOURS = spiral(16, 8)

@@ -28,13 +28,13 @@ def _smoothed(histogram: Array) -> Array:
     return (spread @ (spread @ histogram.reshape((levels,) * 3) @ spread.T).reshape(levels, -1)).ravel()
 
 
-class Palette:
+class ColourModel:
     def __init__(self, object_cells: tuple[float, float]) -> None:
         self._size = [SAMPLES_PER_CELL * cells for cells in object_cells]
         self._object, self._surround = np.zeros((2, 2 ** (3 * _BITS)), np.float32)
 
     def learn(self, bins: Array, weight: float) -> None:
-        """From a window that has the object at its centre."""
+        """From a surround that has the object at its centre."""
         inner, surround = self._count(bins, _INNER), self._count(bins, _OUTER) - self._count(bins, 1.0)
         self._object += weight * (inner / inner.sum() - self._object)
         self._surround += weight * (surround / surround.sum() - self._surround)

@@ -10,7 +10,7 @@ from segtrack_ros.core.dictionary.affine import SIZE, box_of, scaled_states
 from segtrack_ros.core.dictionary.patches import SIDE, describe
 
 
-class View:
+class Neighbourhood:
     """The image within `reach` object sizes of a state, shrunk so that the object is about one patch large."""
 
     def __init__(self, image: Array, state: Array, reach: float) -> None:

@@ -1,0 +1,91 @@
+"""Measuring an object's window: flow, superpixels, cues and depth, side by side where threads allow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.config import FlowSettings, TrackerConfig
+from segtrack_ros.core.cues.backdrop import Backdrop
+from segtrack_ros.core.cues.cues import Cues
+from segtrack_ros.core.cues.keyframe import KeyframeMatch
+from segtrack_ros.core.cues.motion import motion_logits
+from segtrack_ros.core.cues.previous_frame import PreviousFrame
+from segtrack_ros.core.depth import stereo
+from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.motion.affine import affine_motions, moved_box
+from segtrack_ros.core.motion.coarse_shift import align_layers
+from segtrack_ros.core.motion.flow import source_map
+from segtrack_ros.core.picture import Picture
+from segtrack_ros.core.placement.pose import Pose
+from segtrack_ros.core.segmentation.observation import Network, Observation
+from segtrack_ros.core.segmentation.sighting import Sighting
+from segtrack_ros.core.segmentation.superpixels import track_superpixels
+from segtrack_ros.core.window import Window
+from segtrack_ros.core.workers import Workers
+
+
+@dataclass(frozen=True)
+class Observer:
+    """It has no state, so all objects share one."""
+
+    workers: Workers
+    network: Network | None
+
+    def observe_marked(self, frame: Frame, pose: Pose, config: TrackerConfig) -> Observation:
+        window = Window.around(pose.body, frame.size, config.window)
+        picture = Picture(frame.left, window)
+        superpixels = track_superpixels(picture.planes, window, config.superpixels)
+        return Observation(picture, superpixels, pose, self.network and self.network(picture.bgr))
+
+    def observe(
+        self,
+        frame: Frame,
+        pose: Pose,
+        previous: Sighting,
+        keyframe: Sighting,
+        config: TrackerConfig,
+        flow_share: float = 0.0,
+    ) -> Observation:
+        """`flow_share`, from 0 to 1, is how far the pose yields to the motion that the flow measures."""
+        workers, before = self.workers, previous.seen.observation
+        window, expected_range = Window.around(pose.body, frame.size, config.window), pose.range
+        matched = None
+        if expected_range and stereo.has_depth(frame):
+            matched = workers.start("stereo", stereo.disparity_map, frame, window, expected_range.disparity)
+        with workers.stage("flow"):
+            picture = Picture(frame.left, window, before.picture.is_grey)
+            feature_maps = self.network and workers.start("network", self.network, picture.bgr)
+            recalled = workers.start("keyframe", _match, picture, pose, keyframe)
+            source = _flow(picture, pose, previous, config.flow)
+            motions = affine_motions(source, previous.seen.logits)
+        moved = moved_box(previous.pose.anchor, previous.seen.window, window, motions[1])
+        pose = pose.moved_to(pose.anchor.toward(moved, flow_share))
+        carried = workers.start("carry", PreviousFrame, picture, before.picture, previous.seen.logits, source)
+        with workers.stage("superpixels"):
+            superpixels = track_superpixels(picture.planes, window, config.superpixels, before.superpixels, source)
+        with workers.stage("motion"):
+            motion = motion_logits(picture.grey, before.picture.grey, source, motions)
+            known = before.cues.backdrop if before.cues else None
+            backdrop = Backdrop(picture, before.picture, previous.seen.mask, known, motions[0])
+        cues = Cues(carried(), motion, backdrop, recalled())
+        disparities = offsets = None
+        if matched and expected_range:
+            disparities = matched()
+            angle = np.sqrt(pose.body.area) / stereo.focal_length(frame)
+            offsets = expected_range.offsets(disparities, cues.previous.logits > 0, window, angle)
+        maps = feature_maps() if feature_maps else None
+        return Observation(picture, superpixels, pose, maps, cues, disparities, offsets)
+
+
+def _flow(picture: Picture, pose: Pose, previous: Sighting, settings: FlowSettings) -> Array:
+    previous_grey = previous.seen.observation.picture.grey
+    guess, hint = previous.map_from(picture.window, pose.anchor), None
+    if settings.search:
+        guess, hint = align_layers(picture.grey, previous_grey, previous.seen.mask, guess)
+    return source_map(picture.grey, previous_grey, guess, settings, hint)
+
+
+def _match(picture: Picture, pose: Pose, keyframe: Sighting) -> KeyframeMatch:
+    guess = keyframe.map_from(picture.window, pose.anchor)
+    return KeyframeMatch(picture, keyframe.seen.observation.picture, keyframe.seen.logits, guess)
