@@ -1,6 +1,9 @@
-"""What all tests share: ROS traffic kept to this machine, repeatable property tests, and the data sets."""
+"""What all tests share: a time limit, ROS kept to this machine, repeatable property tests, and the data sets."""
 
+import faulthandler
 import os
+import signal
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,6 +14,7 @@ from segtrack_ros.launching.transport import confine_to_this_machine
 from test.harness.process import use_large_image_profile
 
 TESTS = Path(__file__).parent
+TIME_LIMIT = 300  # seconds for each of a test's set-up, body and clean-up; the first to track compiles the kernels
 HAS_ROS = find_spec("rclpy") is not None
 
 # Set before any test module is imported; the processes that tests start inherit it.
@@ -22,6 +26,22 @@ settings.register_profile(
     "repeatable", derandomize=True, deadline=None, max_examples=40, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("repeatable")
+
+
+def _within_time_limit():
+    def give_up(*_):
+        faulthandler.dump_traceback(sys.__stderr__)  # of every thread
+        pytest.fail(f"not finished after {TIME_LIMIT} s")
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(TIME_LIMIT)
+    try:
+        return (yield)
+    finally:
+        signal.alarm(0)
+
+
+pytest_runtest_setup = pytest_runtest_call = pytest_runtest_teardown = pytest.hookimpl(wrapper=True)(_within_time_limit)
 
 
 @pytest.fixture(scope="session")

@@ -112,17 +112,20 @@ class Client:
         self._executor.wake()
         return subscription
 
-    def advertise(self, topic, kind, qos=RELIABLE):
-        """Replaces an earlier publisher on the topic. Returns once the node has subscribed."""
+    def unlisten(self, subscription):
+        self._between_spins(self.node.destroy_subscription, subscription)
+
+    def advertise(self, topic, kind, qos=RELIABLE, heard=True):
+        """Replaces an earlier publisher on the topic. With `heard`, returns once the node has subscribed."""
         self.withdraw(topic)
         publisher = self._publishers[topic] = self.node.create_publisher(kind, topic, qos)
-        wait_until(publisher.get_subscription_count, f"a subscriber to {topic}")
+        wait_until(lambda: not heard or publisher.get_subscription_count(), f"a subscriber to {topic}")
 
     def withdraw(self, *topics):
         """Destroy these publishers, or all."""
         for topic in topics or list(self._publishers):
             if topic in self._publishers:
-                self.node.destroy_publisher(self._publishers.pop(topic))
+                self._between_spins(self.node.destroy_publisher, self._publishers.pop(topic))
 
     def publish(self, topic, message):
         if topic not in self._publishers:
@@ -150,6 +153,10 @@ class Client:
     def values(self, part):
         """The latest diagnostic values of "input", "tracking" or "object N"."""
         return {pair.key: pair.value for pair in self.statuses[part].values} if part in self.statuses else {}
+
+    def _between_spins(self, destroy, entity):
+        """Destroying what the executor is about to wait on would end its thread, and no answer would come again."""
+        wait_until(self._executor.create_task(destroy, entity).done, "the client's thread")
 
     def _on_diagnostics(self, message):
         if message.status and message.status[0].name.startswith(self._prefix):

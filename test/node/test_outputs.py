@@ -22,7 +22,7 @@ def listening(rig):
     subscriptions = rig.record(*(set(OUTPUTS) - {"mask", "objects"}))
     yield rig.restart()
     for subscription in subscriptions:
-        rig.node.destroy_subscription(subscription)
+        rig.unlisten(subscription)
 
 
 def test_every_output_describes_the_left_image(listening, shots):
@@ -63,7 +63,7 @@ def test_a_best_effort_subscriber_receives_outputs(rig, shots):
     subscription = rig.listen("labels", received.append, BEST_EFFORT)
     indices = iter(range(10**6))
     wait_until(lambda: rig.play(shots[:1], next(indices)) and received, "labels")
-    rig.node.destroy_subscription(subscription)
+    rig.unlisten(subscription)
     assert received[0].width == 320
 
 

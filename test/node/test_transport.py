@@ -92,6 +92,5 @@ def test_a_misspelt_topic_a_missing_clock_and_a_missing_mask_are_named(start_nod
 
 def test_a_topic_of_another_type_is_named(restart):
     rig = restart(image_transport="compressed")
-    publisher = rig.node.create_publisher(Image, "left/image_rect/compressed", RELIABLE)
+    rig.advertise("left/image_rect/compressed", Image, heard=False)
     rig.says("input", "it carries sensor_msgs/msg/Image, not CompressedImage")
-    rig.node.destroy_publisher(publisher)
