@@ -193,6 +193,10 @@ class TrackerConfig(Settings):
     def needs_network(self) -> bool:
         return self.views.network > 0 and self.method != "dictionary"
 
+    def uses(self, cue: str) -> bool:
+        """Whether a cue has any weight."""
+        return bool(getattr(self.prior, cue, 0) or (self.pixels.refine and getattr(self.pixels, cue)))
+
 
 _ADDED_PRIORS = ("mismatch", "votes", "motion", "backdrop", "keyframe", "distance", "outside", "shape", "depth")
 _PAPER = {
@@ -208,13 +212,13 @@ _PAPER = {
     "learner.candidates": 150,
     "learner.forget": "cook",
     "views.colour": 1.0,
-    "views.texture": 1.0,
+    "views.texture": 0.0,
     "views.depth": 1.0,
     "views.flow": 0.3,
     "views.position": 0.3,
     "views.layout": 0.0,
     **{f"prior.{name}": 0.0 for name in _ADDED_PRIORS},
-    "prior.bias": -1.0,  # the models learn from equal classes, but most of the image is background
+    "prior.bias": -1.3,  # the models learn from equal classes, but most of the image is background
     "prior.flow": 0.2,
     "prior.box": 0.2,
     "crf.contrast": 0.0,

@@ -17,16 +17,20 @@ class PreviousFrame:
     """H x W float32 maps in the new window.
 
     logits: the previous result at each pixel's source. mismatch: 0 to 1, how unlike that source is.
-    colours: 3 x H x W, the source's. votes: log-odds from like colours around the source.
+    colours: 3 x H x W, the source's.
     """
 
     def __init__(self, picture: Picture, previous: Picture, previous_logits: Array, source: Array) -> None:
-        self.colours, opinions, self.logits, self.mismatch = carry(
+        self._planes = picture.planes
+        self.colours, self._opinions, self.logits, self.mismatch = carry(
             picture.planes, previous.planes, previous_logits, source
         )
-        self.votes = vote_logits(picture.planes, self.colours, sigmoid(opinions), VOTERS, COLOUR_TOLERANCE)
         outside = np.ascontiguousarray(self.logits[::2, ::2] <= 0).view(np.uint8)
         self._half_distance = cv2.distanceTransform(outside, cv2.DIST_L2, 3)
+
+    def votes(self) -> Array:
+        """Log-odds from like colours around each pixel's source."""
+        return vote_logits(self._planes, self.colours, sigmoid(self._opinions), VOTERS, COLOUR_TOLERANCE)
 
     def distance(self, points: Array) -> Array:
         columns, rows = (points * 0.5).astype(np.intp).T

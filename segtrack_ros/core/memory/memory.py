@@ -43,6 +43,7 @@ class Memory:
         template_rng = np.random.default_rng(rng.integers(2**31))
         self.templates = TemplateModel(frame.left, pose.anchor, config.dictionary, template_rng)
         self.segmenter = Segmenter(observer.observe_marked(frame, pose, config), mask, config, rng, observer.workers)
+        self.segmenter.learn(self.segmenter.marked.seen, config.learner)
         self.filter = filter()
         self.first = self.whole = self.last = self.segmenter.marked
         self.fill = np.count_nonzero(mask) / pose.anchor.area
@@ -71,6 +72,8 @@ class Memory:
             self.templates.learn(*surround)
         if sighting := self._mask_to_learn:
             self.segmenter.learn(sighting.seen, settings)
+            if settings.incremental:
+                self.segmenter.palette.learn(sighting.seen.observation.picture.lab, sighting.seen.logits)
             self.segmenter.shape.learn(sighting.seen.posterior, sighting.seen.window, sighting.pose.anchor)
         self._mask_to_learn = self._anchor_to_learn = None
 

@@ -34,7 +34,7 @@ class Observer:
 
     def observe_marked(self, frame: Frame, pose: Pose, config: TrackerConfig) -> Observation:
         window = Window.around(pose.body, frame.size, config.window)
-        picture = Picture(frame.left, window)
+        picture = Picture(frame.left, window, None if config.views.texture else False)
         superpixels = track_superpixels(picture.planes, window, config.superpixels)
         return Observation(picture, superpixels, pose, self.network and self.network(picture.bgr))
 
@@ -56,26 +56,34 @@ class Observer:
         with workers.stage("flow"):
             picture = Picture(frame.left, window, before.picture.is_grey)
             feature_maps = self.network and workers.start("network", self.network, picture.bgr)
-            recalled = workers.start("keyframe", _match, picture, pose, keyframe)
+            recalled = workers.start("keyframe", _match, picture, pose, keyframe) if config.uses("keyframe") else None
             source = _flow(picture, pose, previous, config.flow)
             motions = affine_motions(source, previous.seen.logits)
         moved = moved_box(previous.pose.anchor, previous.seen.window, window, motions[1])
         pose = pose.moved_to(pose.anchor.toward(moved, flow_share))
-        carried = workers.start("carry", PreviousFrame, picture, before.picture, previous.seen.logits, source)
+        carried = workers.start("carry", _carry, picture, previous, source, config)
         with workers.stage("superpixels"):
             superpixels = track_superpixels(picture.planes, window, config.superpixels, before.superpixels, source)
+        maps, backdrop = {}, None
         with workers.stage("motion"):
-            motion = motion_logits(picture.grey, before.picture.grey, source, motions)
-            known = before.cues.backdrop if before.cues else None
-            backdrop = Backdrop(picture, before.picture, previous.seen.mask, known, motions[0])
-        cues = Cues(carried(), motion, backdrop, recalled())
+            if config.uses("motion"):
+                maps["motion"] = motion_logits(picture.grey, before.picture.grey, source, motions)
+            if config.uses("backdrop"):
+                known = before.cues.backdrop if before.cues else None
+                backdrop = Backdrop(picture, before.picture, previous.seen.mask, known, motions[0])
+                maps["backdrop"] = backdrop.logits
+        (previous_frame, carried_maps), match = carried(), recalled() if recalled else None
+        if match:
+            maps["keyframe"] = match.logits * np.float32(match.relevance(previous_frame.logits))
+        cues = Cues(maps | carried_maps, previous_frame, backdrop, match)
         disparities = offsets = None
         if matched and expected_range:
             disparities = matched()
             angle = np.sqrt(pose.body.area) / stereo.focal_length(frame)
             offsets = expected_range.offsets(disparities, cues.previous.logits > 0, window, angle)
-        maps = feature_maps() if feature_maps else None
-        return Observation(picture, superpixels, pose, maps, cues, disparities, offsets)
+        return Observation(
+            picture, superpixels, pose, feature_maps() if feature_maps else None, cues, disparities, offsets
+        )
 
 
 def _flow(picture: Picture, pose: Pose, previous: Sighting, settings: FlowSettings) -> Array:
@@ -84,6 +92,19 @@ def _flow(picture: Picture, pose: Pose, previous: Sighting, settings: FlowSettin
     if settings.search:
         guess, hint = align_layers(picture.grey, previous_grey, previous.seen.mask, guess)
     return source_map(picture.grey, previous_grey, guess, settings, hint)
+
+
+def _carry(
+    picture: Picture, previous: Sighting, source: Array, config: TrackerConfig
+) -> tuple[PreviousFrame, dict[str, Array]]:
+    """The carried log-odds are the paper's P_S."""
+    carried = PreviousFrame(picture, previous.seen.observation.picture, previous.seen.logits, source)
+    maps = {"flow": carried.logits}
+    if config.uses("mismatch"):
+        maps["mismatch"] = -carried.mismatch * carried.logits
+    if config.uses("votes"):
+        maps["votes"] = carried.votes()
+    return carried, maps
 
 
 def _match(picture: Picture, pose: Pose, keyframe: Sighting) -> KeyframeMatch:

@@ -30,7 +30,6 @@ class Segmenter:
         self.marked = Sighting(seen, observation.pose)
         self.palette = Palette(observation.picture.lab, seen.logits)
         self.shape = Shape(seen.posterior, seen.window, observation.pose.anchor)
-        self.learn(seen, config.learner)
 
     def segment(self, observation: Observation, previous: Segmentation, config: TrackerConfig) -> Segmentation:
         """The models' posteriors, the priors and the graph cut; then the pixels."""
@@ -45,13 +44,15 @@ class Segmenter:
             pixels = pixel_logits(observation, logits, self.palette, config.pixels)
         return Segmentation(observation, features, logits, pixels, by_view)
 
-    def learn(self, seen: Segmentation, settings: LearnerSettings) -> None:
-        """Background is drawn from near the object, but not from where it usually is."""
+    def learn(self, seen: Segmentation, settings: LearnerSettings, preference: Array | None = None) -> None:
+        """`preference` is each superpixel's for being drawn as background.
+
+        By default those near the object are preferred, but not where it usually is.
+        """
         observation = seen.observation
-        preference = (1.02 - self.shape.at(observation.places)) / (1 + observation.distances / NEARBY)
+        if preference is None:
+            preference = (1.02 - self.shape.at(observation.places)) / (1 + observation.distances / NEARBY)
         self._models.learn(seen.features, seen.superpixel_logits, settings, preference)
-        if settings.incremental:
-            self.palette.learn(observation.picture.lab, seen.logits)
 
     def _given(self, observation: Observation, mask: Array) -> Segmentation:
         share = observation.picture.window.crop(mask.view(np.uint8) * np.uint8(255)).astype(np.float32)

@@ -27,6 +27,7 @@ class PaperTrack:
             np.random.default_rng([config.seed, id]),
         )
         self._segmenter = Segmenter(observation, mask, config, rng, observer.workers)
+        self._segmenter.learn(self._segmenter.marked.seen, config.learner, np.ones(len(observation.superpixels)))
         self._last, self._rangefinder = self._segmenter.marked, Rangefinder()
         fix = self._rangefinder.measure(frame, self._last.seen.window, self._last.seen.mask, None, 0.0)
         self.estimate = Estimate.visible(id, patch_of(mask), 1.0, box, fix)
@@ -35,13 +36,13 @@ class PaperTrack:
         """Figure 1: track the superpixels, predict with the old models, update those, and classify again."""
         segmenter, last = self._segmenter, self._last
         box = last.pose.anchor.mapped(Box(0, 0, *self._size), Box(0, 0, *frame.size))
-        if self.estimate.tracked.state is State.LOST:  # an empty mask would keep itself empty
-            config = replace(config, prior=replace(config.prior, flow=0.0))
+        if self.estimate.tracked.state is State.LOST:  # search the whole image: without P_S and P_B
+            config = replace(config, prior=replace(config.prior, flow=0.0, box=100.0))
 
         pose = Pose(box, box, self._rangefinder.range)
         observation = self._observer.observe(frame, pose, last, segmenter.marked, config)
         predicted = segmenter.segment(observation, last.seen, config)
-        segmenter.learn(predicted, config.learner)
+        segmenter.learn(predicted, config.learner, np.ones(len(observation.superpixels)))
         seen = segmenter.segment(observation, last.seen, config)
 
         box, elapsed = seen.box or box, frame.stamp - self._stamp
