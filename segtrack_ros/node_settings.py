@@ -9,12 +9,17 @@ from segtrack_ros.core.settings import Settings, setting
 @dataclass(frozen=True)
 class NodeSettings(Settings):
     preset: str = setting(
-        "default", "Gives the defaults of the tracker's settings.", choices=tuple(PRESETS), fixed=True
+        "default",
+        "The tracker to run: the usual one, one helped by a network, or the method of either paper.",
+        choices=tuple(PRESETS),
+        fixed=True,
     )
     weights_folder: str = setting(
         "", "Where the deep preset's network is. Empty is where `segtrack weights` puts it.", fixed=True
     )
-    provider: str = setting("CPUExecutionProvider", "The ONNX Runtime provider that runs that network.", fixed=True)
+    provider: str = setting(
+        "CPUExecutionProvider", "The ONNX Runtime provider that runs the deep preset's network.", fixed=True
+    )
     autostart: bool = setting(True, "Configure and activate without waiting for a lifecycle manager.", fixed=True)
     depth_source: str = setting(
         "stereo",
@@ -44,22 +49,35 @@ class NodeSettings(Settings):
         choices=("auto", "reliable", "best_effort"),
     )
     every_frame: bool = setting(
-        False, "Process every frame in order, for bags. Otherwise the newest frame wins.", fixed=True
+        False,
+        "Track every frame in order, as suits a bag. Otherwise frames are skipped to keep up with the camera.",
+        fixed=True,
     )
     backlog_megabytes: int = setting(
-        2048, "With `every_frame`, the most that may wait to be processed. Past it the oldest is dropped.", 1, 65536
+        2048, "With `every_frame`, the memory for frames that wait their turn. Past it the oldest is dropped.", 1, 65536
     )
     sync_tolerance: float = setting(
         0.02,
-        "Seconds by which the stamps of a pair may differ. Half a frame period is never reached, whatever this is.",
+        "Seconds by which the stamps of a left image and its right or depth image may differ. "
+        "At most 0.4 of the time between frames is used.",
         0.0,
         1.0,
     )
     sync_timeout: float = setting(
-        0.25, "Seconds that a left image waits for its partner before it is tracked alone.", 0.0, 60.0
+        0.25,
+        "Seconds that a left image waits for its right or depth image before it is tracked without depth.",
+        0.0,
+        60.0,
     )
-    history_seconds: float = setting(5.0, "Seconds of frames kept for masks that were drawn on them.", 0.0, 600.0)
-    history_megabytes: int = setting(512, "The most memory that those frames may take.", 1, 65536)
-    pose_id: int = setting(0, "The object on ~/pose. 0 is the one with the lowest id.", 0, 255)
+    history_seconds: float = setting(
+        5.0,
+        "Seconds of past frames that are kept, so that a mark can arrive after the frame it was drawn on.",
+        0.0,
+        600.0,
+    )
+    history_megabytes: int = setting(512, "The most memory that the frames of `history_seconds` may take.", 1, 65536)
+    pose_id: int = setting(
+        0, "The id of the object whose position is published on ~/pose. 0 takes the lowest id.", 0, 255
+    )
     initial_mask: str = setting("", "A mask file that marks objects in the first frame.", fixed=True)
     initial_box: str = setting("", "A box X,Y,W,H that marks an object in the first frame.", fixed=True)

@@ -118,10 +118,17 @@ def test_the_parameter_file_and_the_reference_page_are_current():
         assert path.read_text() == text, "run `python -m segtrack_ros.node.reference`"
 
 
+def test_every_parameter_is_on_one_page():
+    pages = "".join((ROOT / "docs" / name).read_text().rpartition("-->")[2] for name in ("reference.md", "tuning.md"))
+    assert [name for name, _, _ in ENTRIES if pages.count(f"\n| `{name}` |") != 1] == []
+
+
 def test_the_parameter_file_holds_the_defaults_once_uncommented(start_node, tmp_path):
     text = (ROOT / "config" / "segtrack.yaml").read_text().replace("    # ", "    ")
     defaults = {name: list(value) if isinstance(value, tuple) else value for name, value, _ in ENTRIES}
-    assert yaml.safe_load(text)["/**"]["ros__parameters"] == defaults
+    listed = yaml.safe_load(text)["/**"]["ros__parameters"]
+    assert listed == {name: defaults[name] for name in listed}
+    assert {"depth_source", "threads", "recovery.patience"} <= listed.keys() and "crf.spatial" not in listed
     (tmp_path / "all.yaml").write_text(text)
     with start_node("--params-file", str(tmp_path / "all.yaml")) as process:
         assert "Unknown parameter" not in process.ready().log
