@@ -18,6 +18,7 @@ from segtrack_ros.demo.scenery import Scenery
 _BASELINE = 0.12
 _SPEED = 1.2  # metres a second
 _HERD_WIDTH, _HERD_Z = 3.4, 3.9
+_BLANK_COLOUR, _NOISE = (170, 178, 182), 3.0  # grey levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,8 @@ class Scene:
     """A sequence of shots, each rendered when it is asked for and the same every time. Ids run from 1 to `objects`.
 
     A pillar passes about every six seconds, first at two. At its default width, in metres, it hides part of a
-    lone horse; at 1.5 it hides all of it for a while; at 0 there is none.
+    lone horse; at 1.5 it hides all of it for a while; at 0 there is none. If `blank`, all that lies behind the
+    horses is one plain colour, and the images have sensor noise.
     """
 
     def __init__(
@@ -50,6 +52,7 @@ class Scene:
         frames: int = 150,
         fps: float = 30.0,
         pillar_width: float = 0.3,
+        blank: bool = False,
     ) -> None:
         check_image_size(width, height)
         if not 1 <= objects <= MAX_OBJECTS:
@@ -59,7 +62,7 @@ class Scene:
         focal = 0.875 * min(width, height * 4 / 3)
         self.camera = Camera(focal, focal, (width - 1) / 2, (height - 1) / 2, _BASELINE)
         self.size, self.fps, self._frames = (width, height), fps, frames
-        self._scenery = Scenery(self.camera, pillar_width)
+        self._scenery, self._is_blank = Scenery(self.camera, pillar_width), blank
         length = min(1.8, 0.95 * _HERD_WIDTH / objects)
         self._horses = {number + 1: Horse(number, length, focal * length / _HERD_Z) for number in range(objects)}
 
@@ -75,6 +78,9 @@ class Scene:
         places = {object_id: self._place(object_id, time) for object_id in self._horses}
         left, cutouts = self._render(eye, places, time)
         right, _ = self._render(eye + np.array([_BASELINE, 0, 0]), places, time)
+        if self._is_blank:
+            noise = np.random.default_rng(index % len(self)).standard_normal((2, *left.shape), np.float32)
+            left, right = (np.array([left, right]) + _NOISE * noise).round().clip(0, 255).astype(np.uint8)
         labels, depth = np.zeros(left.shape[:2], np.uint8), self._scenery.depth(*self.size, eye)
         for object_id, cutout in cutouts.items():
             covered = cutout.opacity > 0.5
@@ -99,7 +105,10 @@ class Scene:
     def _render(self, eye: Array, places: dict[int, Array], time: float) -> tuple[Array, dict[int, Cutout]]:
         """The image from one eye, and the horses in it from far to near."""
         canvas = np.empty((self.size[1], self.size[0], 3), np.uint8)
-        self._scenery.draw_background(canvas, eye)
+        if self._is_blank:
+            canvas[:] = _BLANK_COLOUR
+        else:
+            self._scenery.draw_background(canvas, eye)
         cutouts = {}
         for object_id in sorted(places, key=lambda object_id: -places[object_id][2]):
             if cutout := self._horses[object_id].seen(places[object_id] - eye, time, self.camera, self.size):

@@ -68,3 +68,11 @@ def test_any_image_size_shows_the_horse(size):
 def test_impossible_scenes_are_refused(options):
     with pytest.raises(InputError):
         Scene(**options)
+
+
+def test_a_blank_background_shows_only_noise_that_is_new_in_each_image():
+    scene = Scene(160, 120, pillar_width=0, blank=True)
+    images = [scene[0].frame.left, scene[0].frame.right, scene[1].frame.left]
+    skies = [image[:20, :, 0].ravel() for image in images]
+    assert np.std(skies) == pytest.approx(3, abs=0.2) and np.abs(np.corrcoef(skies) - np.eye(3)).max() < 0.1
+    assert np.array_equal(scene[0].frame.left, images[0])
