@@ -1,6 +1,7 @@
 """`segtrack eval`: score the tracker on data sets with ground truth."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,12 +22,28 @@ def add_parser(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]"
         "data", type=Path, metavar="DATA", help="a sequence's folder, a folder of those (such as OTB), or DAVIS's root"
     )
     parser.add_argument("--sequences", nargs="+", default=[], metavar="NAME", help="only these")
+    parser.add_argument("--every-sequence", type=_whole, default=1, metavar="N", help="only each Nth sequence")
     parser.add_argument("--split", metavar="NAME", help="a list in DAVIS's ImageSets, such as val or 2016/val")
     parser.add_argument("--csrt", action="store_true", help="run OpenCV's CSRT on the same frames")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results to this new file")
-    parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
+    parser.add_argument("--strips", type=Path, metavar="FOLDER", help="write pictures of the worst runs to this folder")
+    parser.add_argument("--worst", type=_whole, default=3, metavar="N", help="how many, for each trial (default: 3)")
+    parser.add_argument("--overwrite", action="store_true", help="replace that file, or those pictures, if they exist")
     parser.add_argument(
-        "--jobs", type=_positive, default=1, metavar="N", help="sequences at once; more than 1 distorts the times"
+        "--jobs", type=_whole, default=1, metavar="N", help="sequences at once; more than 1 distorts the times"
+    )
+
+    staged = parser.add_argument_group("staged from the masks in DATA")
+    kinds = staged.add_mutually_exclusive_group()
+    kinds.add_argument(
+        "--trials",
+        nargs="*",
+        metavar="NAME",
+        help="everyday disturbances, such as twin or exposure; all if none is named",
+    )
+    kinds.add_argument("--scenes", type=Path, metavar="DRIVE", help="stereo scenes, composited into this sequence")
+    staged.add_argument(
+        "--trial-seed", type=partial(_whole, least=0), metavar="N", help="draws the trials (default: 0)"
     )
 
     tracker = parser.add_argument_group("the tracker")
@@ -44,8 +61,8 @@ def add_parser(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]"
         choices=("mask", "box", "strokes"),
         help="start from the true mask (the default, where there is one), its box, or strokes generated from it",
     )
-    given.add_argument("--every", type=_positive, default=1, metavar="N", help="only each Nth frame")
-    given.add_argument("--until", type=_positive, metavar="FRAME", help="stop after this 0-based frame")
+    given.add_argument("--every", type=_whole, default=1, metavar="N", help="only each Nth frame")
+    given.add_argument("--until", type=_whole, metavar="FRAME", help="stop after this 0-based frame")
     given.add_argument("--grey", action="store_true", help="no colour")
     given.add_argument("--mono", action="store_true", help="no right camera")
     given.add_argument(
@@ -58,19 +75,23 @@ def run(args: argparse.Namespace) -> int:
     import json
     from dataclasses import asdict
 
-    from segtrack_ros.evaluation.datasets import choose_clips, find_clips
+    from segtrack_ros.evaluation.datasets import find_clips
     from segtrack_ros.evaluation.protocol import Protocol
     from segtrack_ros.evaluation.report import summarise
     from segtrack_ros.evaluation.runner import evaluate
+    from segtrack_ros.evaluation.strips import worst_clips, write_strip
     from segtrack_ros.recordings.whole_files import write_whole
 
     if args.json:
         _prepare_output(args.json, args.overwrite)
-    clips = choose_clips(find_clips(args.data, args.split), args.sequences)
+    clips = _clips(args)
+    if args.strips:
+        _prepare_folder(args.strips, args.overwrite)
     others = _others(clips, find_clips(args.followed_by)) if args.followed_by else None
     protocol = Protocol(args.init, args.every, args.until, args.grey, args.mono)
     contenders = _contenders(args)
-    reports = summarise(evaluate(clips, contenders, protocol, others, args.jobs))
+    runs = evaluate(clips, contenders, protocol, others, args.jobs)
+    reports = summarise(runs)
     print("\n\n".join(f"{label}\n\n{report.text()}" for label, report in reports.items()))
     if args.json:
         document = {
@@ -79,12 +100,33 @@ def run(args: argparse.Namespace) -> int:
             "results": {label: asdict(report) for label, report in reports.items()},
         }
         write_whole(args.json, json.dumps(document, indent=1, default=str).encode())
+    if args.strips:
+        worst = worst_clips([run for run in runs if run.label == contenders[0].label], args.worst)
+        for clip in protocol.applied_to_all(clips, others):
+            if clip.name in worst:
+                write_strip(args.strips, clip, contenders[0], args.init)
     return 0
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+def _clips(args: argparse.Namespace) -> "list[Clip]":
+    from segtrack_ros.evaluation.datasets import choose_clips, find_clips
+    from segtrack_ros.evaluation.staged.scenes import scene_clips
+    from segtrack_ros.evaluation.staged.trials import trial_clips
+
+    if args.trials is not None:
+        return trial_clips(
+            args.data, args.trials, args.trial_seed or 0, args.every_sequence, args.sequences, args.split
+        )
+    if args.trial_seed is not None:
+        raise InputError("--trial-seed needs --trials; the tracker's own seeds are --seeds")
+    if args.scenes:
+        return scene_clips(args.data, args.scenes, args.sequences, args.every_sequence, args.split)
+    return choose_clips(find_clips(args.data, args.split), args.sequences)[:: args.every_sequence]
+
+
+def _whole(text: str, least: int = 1) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f"expected a whole number from {least}, not {text!r}")
     return int(text)
 
 
@@ -96,12 +138,20 @@ def _prepare_output(path: Path, overwrite: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
 
 
+def _prepare_folder(path: Path, overwrite: bool) -> None:
+    if path.is_file():
+        raise InputError(f"{path} is a file; --strips takes a folder's name")
+    if any(path.glob("*.png")) and not overwrite:
+        raise InputError(f"{path} already holds pictures; give another name, or --overwrite")
+    path.mkdir(parents=True, exist_ok=True)
+
+
 def _others(clips: "list[Clip]", pool: "list[Clip]") -> "list[Clip]":
     """For each clip, the one half-way round the pool, since neighbours by name often show the same thing."""
     names = [clip.name for clip in pool]
-    if len(pool) == 1 and names[0] in [clip.name for clip in clips]:
+    if len(pool) == 1 and names[0] in [clip.source for clip in clips]:
         raise InputError(f"{names[0]} cannot follow itself; give --followed-by other sequences")
-    places = [names.index(clip.name) if clip.name in names else index for index, clip in enumerate(clips)]
+    places = [names.index(clip.source) if clip.source in names else index for index, clip in enumerate(clips)]
     return [pool[(place + len(pool) // 2) % len(pool)] for place in places]
 
 

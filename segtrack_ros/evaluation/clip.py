@@ -30,8 +30,8 @@ class Truth:
     mask: Array | None = None  # H x W bool
     depth: float | None = None  # metres
     is_foreign: bool = False  # the frame comes from another sequence
-    is_scored: bool = True  # a trial's figures leave some frames out, although their truth is as exact
-    is_in_view: bool = True  # in a trial, half of the object or more is visible
+    is_scored: bool = True  # false for an unlabelled box, and where a trial leaves a frame out of its figures
+    is_in_view: bool = True  # false for an absent box, and in a trial where under half of the object is visible
     labels: Array | None = None  # H x W uint8 ids where there are several objects; `box` and `mask` then cover all
 
     def by_id(self) -> "dict[int, Truth]":

@@ -6,12 +6,17 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
+from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.errors import InputError
+from segtrack_ros.core.limits import MAX_OBJECTS
 from segtrack_ros.evaluation.clip import Clip, Kind, Shots, Truth
 from segtrack_ros.evaluation.footage import Footage
 from segtrack_ros.evaluation.truth_files import read_boxes, read_depths, read_drive_objects
 from segtrack_ros.recordings.files.mask_files import read_annotation
+from segtrack_ros.recordings.files.painted_labels import without_void
 
 _DAVIS_FPS = 24.0
 # OTB sequences with more images than boxes, and how many images come before the first box.
@@ -72,25 +77,36 @@ def _davis_clips(root: Path, split: str | None) -> list[Clip]:
         entries = [Path(entry) for entry in listing.read_text("utf-8-sig", "replace").split()]
         names = sorted({entry.parent.name or entry.name for entry in entries})  # 2016 lists files, 2017 sequences
     images, masks = root / "JPEGImages" / resolution, root / "Annotations" / resolution
-    return [_mask_clip(name, Footage(images / name, fps=_DAVIS_FPS), masks / name) for name in names]
+    merged = (split or "").startswith("2016")  # that benchmark has one object, which 2017's annotations divide
+    return [_mask_clip(name, Footage(images / name, fps=_DAVIS_FPS), masks / name, merged=merged) for name in names]
 
 
-def _mask_clip(name: str, footage: Footage, folder: Path, depth_file: Path | None = None) -> Clip:
+def _mask_clip(name: str, footage: Footage, folder: Path, depth_file: Path | None = None, merged: bool = False) -> Clip:
     masks = sorted(folder.glob("[!.]*.png"), key=lambda path: (len(path.name), path.name))
     depths = read_depths(depth_file, len(masks)) if depth_file and depth_file.is_file() else None
-    return Clip(name, Kind.SCENE if depths else Kind.MASKS, len(masks), partial(_mask_shots, footage, masks, depths))
+    shots = partial(_mask_shots, footage, masks, depths, merged or bool(depths))
+    return Clip(name, Kind.SCENE if depths else Kind.MASKS, len(masks), shots)
 
 
-def _mask_shots(footage: Footage, masks: list[Path], depths: list[float | None] | None) -> Shots:
+def _mask_shots(footage: Footage, masks: list[Path], depths: list[float | None] | None, merged: bool) -> Shots:
     for index, frame in enumerate(footage.frames(len(masks))):
-        mask = read_annotation(masks[index]) > 0
-        if mask.shape[::-1] != frame.size:
+        values = read_annotation(masks[index])
+        if values.shape[::-1] != frame.size:
             raise InputError(f"{masks[index]} does not have its image's size, {frame.size[0]}x{frame.size[1]}")
-        yield frame, Truth(Box.of_mask(mask), mask, depths[index] if depths else None)
+        merged = merged or (index == 0 and not _has_several_ids(values))
+        labels = None if merged else without_void(values)
+        mask = (values if labels is None else labels) > 0
+        yield frame, Truth(Box.of_mask(mask), mask, depths[index] if depths else None, labels=labels)
+
+
+def _has_several_ids(values: Array) -> bool:
+    """Larger values are the shades of one object's soft edge."""
+    ids = np.unique(without_void(values)).tolist()
+    return len(set(ids) - {0}) > 1 and max(ids) <= MAX_OBJECTS
 
 
 def _box_clip(name: str, footage: Footage, path: Path, numbered: bool) -> Clip:
-    truths = [Truth(box) for box in read_boxes(path)]
+    truths = read_boxes(path)
     has_spare_images = name in _OTB_UNLABELLED_LEAD and (footage.count() or 0) > len(truths)
     lead = _OTB_UNLABELLED_LEAD[name] if has_spare_images else 0
     shots = partial(_listed_shots, footage, truths, lead, exact=not has_spare_images)

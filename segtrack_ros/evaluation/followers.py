@@ -63,9 +63,9 @@ class TrackerFollower:
         self._tracker = ready_tracker(contender)
         self.times = Times()
 
-    def start(self, frame: Frame, mark: Mark, box: Box) -> TrackResult:
+    def start(self, frame: Frame, marks: list[Mark], boxes: dict[int, Box]) -> TrackResult:
         with self.times.step():
-            return self._tracker.step(frame, [mark])
+            return self._tracker.step(frame, marks)
 
     def step(self, frame: Frame) -> TrackResult:
         with self.times.step():
@@ -88,10 +88,10 @@ def _warmed_up_network(contender: Contender) -> Any:
 
 
 class CsrtFollower:
-    """Starts from the true box whatever the tracker starts from. Its mask is its filled box."""
+    """One CSRT an object, from its true box whatever the tracker starts from. Its mask is its filled box."""
 
     def __init__(self, threads: int) -> None:
-        self._csrt, self._threads = _create_csrt(), threads
+        self._threads = threads
         self.times = Times()
 
     @contextmanager
@@ -104,31 +104,39 @@ class CsrtFollower:
         finally:
             cv2.setNumThreads(before)
 
-    def start(self, frame: Frame, mark: Mark, box: Box) -> TrackResult:
-        self._box = box.intersection(Box(0, 0, *frame.size))
-        try:
-            with self.times.step():
-                self._csrt.init(frame.left, tuple(round(value) for value in self._box))
-        except cv2.error:
-            raise InputError(f"CSRT cannot start from the box {tuple(self._box)}") from None
-        return self._result(frame, True)
+    def start(self, frame: Frame, marks: list[Mark], boxes: dict[int, Box]) -> TrackResult:
+        self._boxes = {label: box.intersection(Box(0, 0, *frame.size)) for label, box in boxes.items()}
+        self._csrts = {label: _create_csrt() for label in boxes}
+        with self.times.step():
+            for label, box in self._boxes.items():
+                try:
+                    self._csrts[label].init(frame.left, tuple(round(value) for value in box))
+                except cv2.error:
+                    raise InputError(f"CSRT cannot start from the box {tuple(box)}") from None
+        return self._result(frame, dict.fromkeys(boxes, True))
 
     def step(self, frame: Frame) -> TrackResult:
         with self.times.step():
-            try:
-                found, box = self._csrt.update(frame.left)
-            except cv2.error:  # it raises once its box has left the image
-                found = False
-        if found:
-            self._box = Box(*box)
+            found = {label: self._update(label, frame) for label in self._csrts}
         return self._result(frame, found)
 
-    def _result(self, frame: Frame, found: bool) -> TrackResult:
-        labels = np.zeros(frame.left.shape[:2], np.uint8)
-        labels[self._box.slices()] = found
-        state = State.TRACKING if found else State.LOST
-        tracked = TrackedObject(1, state, float(found), Box.of_mask(labels), self._box)
-        return TrackResult(frame.stamp, labels, (tracked,), self.times.wall[-1])
+    def _update(self, label: int, frame: Frame) -> bool:
+        try:
+            is_found, box = self._csrts[label].update(frame.left)
+        except cv2.error:  # it raises once its box has left the image
+            return False
+        if is_found:
+            self._boxes[label] = Box(*box)
+        return is_found
+
+    def _result(self, frame: Frame, found: dict[int, bool]) -> TrackResult:
+        labels, objects = np.zeros(frame.left.shape[:2], np.uint8), []
+        for label, box in self._boxes.items():
+            if found[label]:
+                labels[box.slices()] = label
+            state = State.TRACKING if found[label] else State.LOST
+            objects.append(TrackedObject(label, state, float(found[label]), Box.of_mask(labels == label), box))
+        return TrackResult(frame.stamp, labels, tuple(objects), self.times.wall[-1])
 
 
 Follower = TrackerFollower | CsrtFollower

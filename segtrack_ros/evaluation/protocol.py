@@ -1,5 +1,6 @@
 """What a tracker is given of a clip."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle, islice
@@ -29,6 +30,9 @@ class Protocol:
             raise InputError(f"{clip.name}: fewer than two frames are left to track")
         given = len(range(0, length, self.every)) + (FOREIGN_FRAMES if other else 0)
         return replace(clip, length=given, shots=partial(self._shots, clip, length, other))
+
+    def applied_to_all(self, clips: Sequence[Clip], others: Sequence[Clip] | None = None) -> list[Clip]:
+        return [self.applied(clip, others[index] if others else None) for index, clip in enumerate(clips)]
 
     def _shots(self, clip: Clip, length: int, other: Clip | None) -> Shots:
         shots: Shots = islice(clip.shots(), 0, length if length < clip.length else None, self.every)

@@ -3,18 +3,20 @@
 import multiprocessing
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
 from tqdm import tqdm
 
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.evaluation.clip import Clip
+from segtrack_ros.core.mark import Mark
+from segtrack_ros.core.result import TrackResult
+from segtrack_ros.evaluation.clip import Clip, Kind, Truth
 from segtrack_ros.evaluation.followers import CSRT, Contender, Times
-from segtrack_ros.evaluation.observation import Observation
+from segtrack_ros.evaluation.outcome import Outcome
 from segtrack_ros.evaluation.protocol import Protocol
-from segtrack_ros.evaluation.scoring import Scores, score
+from segtrack_ros.evaluation.scoring import Samples, Scores, sample, score
 
 # Contenders take turns on this many pixels of decoded frames, so that a change in the machine's load hits all alike.
 _TURN_PIXELS = 20_000_000
@@ -23,12 +25,19 @@ _NOT_FOR_CSRT = ("ECE", "_tight", "_fixed", "positioned", "depth_right")  # it h
 
 @dataclass(frozen=True)
 class Run:
-    """One contender on one clip."""
+    """One contender on one object of one clip. The runs of a clip's objects share their `times`."""
 
     label: str
     clip: str
     scores: Scores
     times: Times
+    samples: Samples = field(default_factory=dict)
+    trial: str = ""
+    object_id: int | None = None  # where the clip has several
+
+    @property
+    def name(self) -> str:
+        return self.clip if self.object_id is None else f"{self.clip}/{self.object_id}"
 
 
 def evaluate(
@@ -40,44 +49,54 @@ def evaluate(
 ) -> list[Run]:
     """Each clip is followed by its counterpart in `others`, if given. Several `jobs` distort the wall times."""
     protocol = protocol or Protocol()
-    given = [protocol.applied(clip, others[index] if others else None) for index, clip in enumerate(clips)]
+    given = protocol.applied_to_all(clips, others)
     run_clip = partial(_run_clip, contenders, protocol)
     runs = []
     with tqdm(total=len(contenders) * sum(clip.length for clip in given), unit="frame", disable=None) as bar:
         if jobs == 1:
             return [run for clip in given for run in run_clip(clip, bar.update)]
         with ProcessPoolExecutor(min(jobs, len(given)), multiprocessing.get_context("spawn")) as pool:
-            for clip_runs in pool.map(run_clip, given):
+            for clip, clip_runs in zip(given, pool.map(run_clip, given), strict=True):
                 runs += clip_runs
-                bar.update(sum(len(run.times.wall) for run in clip_runs))
+                bar.update(len(contenders) * clip.length)
     return runs
 
 
 def _run_clip(
     contenders: Sequence[Contender], protocol: Protocol, clip: Clip, advance: Callable[[int], object] = int
 ) -> list[Run]:
-    shots = clip.steps(protocol.start)
-    frame, [mark], truth = next(shots)
-    box = truth.box
-    assert box is not None
+    steps = clip.steps(protocol.start)
+    frame, marks, truth = next(steps)
+    boxes = {label: one.box for label, one in truth.by_id().items() if one.box}
+
+    def compare(result: TrackResult, truth: Truth) -> list[Outcome]:
+        return [Outcome.of(result, truth, label, in_detail=clip.kind is not Kind.TRIAL) for label in boxes]
+
     followers = [contender.follower() for contender in contenders]
-    observed = []
+    records = []  # by follower, frame and object
     for follower in followers:
         with follower.turn():
             try:
-                observed.append([Observation.of(follower.start(frame, mark, box), truth)])
+                records.append([compare(follower.start(frame, marks, boxes), truth)])
             except InputError as error:
                 raise InputError(f"{clip.name}: {error}") from None
         advance(1)
-    while batch := list(islice(shots, 1 + _TURN_PIXELS // (frame.size[0] * frame.size[1]))):
-        for follower, observations in zip(followers, observed, strict=True):
+    while batch := list(islice(steps, 1 + _TURN_PIXELS // (frame.size[0] * frame.size[1]))):
+        for follower, record in zip(followers, records, strict=True):
             with follower.turn():
-                observations += [Observation.of(follower.step(frame), truth) for frame, _, truth in batch]
+                record += [compare(follower.step(frame), truth) for frame, _, truth in batch]
             advance(len(batch))
-    runs = []
-    for contender, follower, observations in zip(contenders, followers, observed, strict=True):
-        scores = score(clip.kind, observations)
-        if contender.label == CSRT:
-            scores = {name: value for name, value in scores.items() if not name.endswith(_NOT_FOR_CSRT)}
-        runs.append(Run(contender.label, clip.name, scores, follower.times))
-    return runs
+    return [
+        _scored(contender.label, clip, mark, [row[index] for row in record], follower.times, len(marks) > 1)
+        for contender, follower, record in zip(contenders, followers, records, strict=True)
+        for index, mark in enumerate(marks)
+    ]
+
+
+def _scored(label: str, clip: Clip, mark: Mark, outcomes: list[Outcome], times: Times, is_one_of_several: bool) -> Run:
+    scores, samples = score(clip.kind, outcomes), sample(clip.kind, outcomes)
+    if label == CSRT:
+        scores = {name: value for name, value in scores.items() if not name.endswith(_NOT_FOR_CSRT)}
+    elif clip.kind is Kind.TRIAL and (mark.box or mark.mask is not None):
+        samples["J_from_box" if mark.box else "J_from_mask"] = samples["J_in_view"]
+    return Run(label, clip.name, scores, times, samples, clip.trial, mark.id if is_one_of_several else None)

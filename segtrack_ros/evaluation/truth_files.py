@@ -14,14 +14,17 @@ _DRIVE_TYPES = ("Car", "Cyclist")
 _MIN_START_HEIGHT = 25
 
 
-def read_boxes(path: Path) -> list[Box | None]:
-    """OTB's lines of 1-based x, y, w, h, as 0-based boxes. One without area is an unlabelled frame."""
-    boxes: list[Box | None] = []
+def read_boxes(path: Path) -> list[Truth]:
+    """OTB's lines of 1-based x, y, w, h, as 0-based boxes. NaN says that the object is absent; no area, unlabelled."""
+    truths = []
     for number, line in enumerate(_lines(path), 1):
         with _at_line(path, number, "four numbers x, y, w, h"):
             x, y, w, h = map(float, line.replace(",", " ").split())
-        boxes.append(Box(x - 1, y - 1, w, h) if w > 0 and h > 0 and math.isfinite(x + y + w + h) else None)
-    return boxes
+        if not math.isfinite(x + y + w + h):
+            truths.append(Truth(is_in_view=False))
+        else:
+            truths.append(Truth(Box(x - 1, y - 1, w, h)) if w > 0 and h > 0 else Truth(is_scored=False))
+    return truths
 
 
 def read_depths(path: Path, frames: int) -> list[float | None]:

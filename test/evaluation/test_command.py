@@ -1,29 +1,13 @@
 import json
+import shutil
 
 import cv2
 import numpy as np
 import pytest
-from skimage import data
 
 from segtrack_ros.cli.main import main
 
 needs_csrt = pytest.mark.skipif(not hasattr(cv2, "TrackerCSRT_create"), reason="this OpenCV has no CSRT")
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    """Two sequences, in each of which a square of one photograph slides over another."""
-    root = tmp_path_factory.mktemp("data")
-    for name, front, back in (("one", data.astronaut(), data.rocket()), ("two", data.coffee(), data.chelsea())):
-        for part in ("frames", "masks"):
-            (root / name / part).mkdir(parents=True)
-        for index in range(7):
-            image, mask = cv2.resize(back, (160, 120)), np.zeros((120, 160), np.uint8)
-            region = np.s_[40:80, 30 + 2 * index : 70 + 2 * index]
-            image[region], mask[region] = front[60:220:4, 150:310:4], 255
-            cv2.imwrite(str(root / name / f"frames/{index}.png"), image)
-            cv2.imwrite(str(root / name / f"masks/{index}.png"), mask)
-    return root
 
 
 @pytest.fixture
@@ -54,6 +38,40 @@ def test_jobs_do_not_change_the_scores(evaluate):
     assert alone["mean"]["J"] == together["mean"]["J"] > 0.8
 
 
+def test_trials_are_reported_one_by_one_and_together_with_a_picture_of_the_worst_run(evaluate, capsys, tmp_path):
+    options = ["--trials", "plain", "rough-box", "--every-sequence", "2", "--until", "12", "--preset", "dictionary"]
+    result = evaluate(*options, "--strips", str(tmp_path / "strips"), "--worst", "1")["results"]["segtrack"]
+    plain, rough, both = (result["trials"][name] for name in ("plain", "rough-box", "all"))
+    assert [row["runs"] for row in (plain, rough, both)] == [1, 2, 3]
+    assert both["J_from_mask"] == plain["J_in_view"] > rough["J_in_view"] == both["J_from_box"]
+    assert f"| plain     |     {plain['J_in_view']:.3f} |" in capsys.readouterr().out
+    worst = min(result["sequences"], key=lambda name: result["sequences"][name]["J_in_view"])
+    names = sorted(path.stem for path in (tmp_path / "strips").iterdir())
+    assert names == ["plain.one.0-mono-mask", worst.replace("/", ".")]
+    assert cv2.imread(str(tmp_path / "strips" / f"{names[0]}.png")).shape == (540, 1920, 3)
+
+
+def test_scenes_are_staged_from_masks_and_a_drive(evaluate, drive):
+    options = ["--scenes", str(drive), "--sequences", "one", "--until", "1", "--preset", "dictionary"]
+    rows = evaluate(*options)["results"]["segtrack"]["sequences"]
+    assert list(rows) == [f"{scene}-one" for scene in ("camouflage", "exit", "light", "occluded", "twin")]
+    assert rows["twin-one"]["J"] > 0.5
+
+
+@pytest.mark.parametrize("options", [[], pytest.param(["--csrt"], marks=needs_csrt)])
+def test_each_of_several_objects_is_scored_against_its_own_mask(folder, tmp_path, options):
+    shutil.copytree(folder / "one", tmp_path / "one")
+    for path in (tmp_path / "one/masks").iterdir():
+        labels = cv2.imread(str(path), 0) // 255 * 2
+        labels[60:][labels[60:] > 0] = 5
+        cv2.imwrite(str(path), labels)
+    assert main(["eval", str(tmp_path), "--json", str(tmp_path / "out.json"), "--preset", "dictionary", *options]) == 0
+    for result in json.loads((tmp_path / "out.json").read_text())["results"].values():
+        js = {name: row["J"] for name, row in result["sequences"].items()}
+        assert list(js) == ["one/2", "one/5"] and min(js.values()) > 0.6
+        assert result["mean"]["J"] == pytest.approx(np.mean(list(js.values())))
+
+
 @needs_csrt
 def test_csrt_runs_beside_the_tracker(evaluate):
     results = evaluate("--csrt", "--sequences", "two")["results"]
@@ -71,6 +89,11 @@ def test_csrt_runs_beside_the_tracker(evaluate):
         (["--every", "7"], "fewer than two frames"),
         (["--split", "val"], "has no JPEGImages"),
         (["--json", "one/masks/0.png"], "exists; give another name"),
+        (["--trials", "twins"], "no trial is named 'twins'; there are plain,"),
+        (["--trial-seed", "1"], "needs --trials"),
+        (["--scenes", "one"], "one is not a stereo sequence"),
+        (["--strips", "one/masks"], "already holds pictures"),
+        (["--strips", "one/masks/0.png"], "is a file"),
         (["--followed-by", "one"], "one cannot follow itself"),
     ],
 )

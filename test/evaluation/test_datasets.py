@@ -52,6 +52,29 @@ def test_davis_as_distributed(tmp_path, listing, line, split):
         find_clips(tmp_path, "test")
 
 
+@pytest.mark.parametrize(
+    ("values", "split", "ids"),
+    [((1, 3), "2017/val", [1, 3]), ((1, 3), None, [1, 3]), ((1, 3), "2016/val", [1]), ((9, 250), None, [1])],
+)
+def test_objects_keep_their_ids_except_in_davis_2016_and_soft_edges_are_none(tmp_path, values, split, ids):
+    write_images(tmp_path / "JPEGImages/480p/cow", 1)
+    labels = np.pad(np.repeat(np.uint8([values] * 4), 3, axis=1), ((2, 18), (0, 26)))
+    for folder in ("Annotations/480p/cow", "ImageSets/2016", "ImageSets/2017"):
+        (tmp_path / folder).mkdir(parents=True)
+    write_labels(tmp_path / "Annotations/480p/cow/00000.png", labels)
+    for year in ("2016", "2017"):
+        (tmp_path / "ImageSets" / year / "val.txt").write_text("cow")
+    [(_, marks, truth)] = find_clips(tmp_path, split)[0].steps()
+    assert [(mark.id, mark.mask.sum()) for mark in marks] == [(label, 24 / len(ids)) for label in ids]
+    assert np.array_equal(truth.mask, labels > 0)
+
+
+def test_nan_is_an_absent_object_and_an_empty_box_an_unlabelled_one(tmp_path):
+    write_otb(tmp_path, 3, "1,1,5,5\nNaN,NaN,NaN,NaN\n0,0,0,0\n")
+    flags = [(truth.is_scored, truth.is_in_view) for _, truth in find_clips(tmp_path)[0].shots()]
+    assert flags == [(True, True), (True, False), (False, True)]
+
+
 def test_otb_boxes_are_one_based_with_any_separator(tmp_path):
     write_otb(tmp_path, 4, "\ufeff1,2,5,6\r\n2\t2\t5\t6\r\n3 2 5 6\r\n0,0,0,0\r\n\r\n")
     [clip] = find_clips(tmp_path)

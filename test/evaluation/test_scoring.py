@@ -7,10 +7,10 @@ from segtrack_ros.core.box import Box
 from segtrack_ros.core.result import Position, State, TrackedObject, TrackResult
 from segtrack_ros.evaluation.clip import Kind, Truth
 from segtrack_ros.evaluation.followers import CSRT, Times
-from segtrack_ros.evaluation.observation import Observation
+from segtrack_ros.evaluation.outcome import Outcome
 from segtrack_ros.evaluation.report import summarise
 from segtrack_ros.evaluation.runner import Run
-from segtrack_ros.evaluation.scoring import score
+from segtrack_ros.evaluation.scoring import sample, score
 
 WHOLE, PART, BESIDE = Box(10, 10, 20, 20), Box(18, 10, 4, 20), Box(40, 50, 20, 20)
 
@@ -25,7 +25,7 @@ def filled(box):
 def seen(found, true, depth=None, true_depth=None, state=None):
     position = depth and Position(np.array([0, 0, depth]), np.eye(3), np.ones(3), None)
     tracked = TrackedObject(1, state or (State.TRACKING if found else State.LOST), 1.0, found, WHOLE, position)
-    return Observation.of(TrackResult(0, filled(found), (tracked,), 0), Truth(true, filled(true) > 0, true_depth))
+    return Outcome.of(TrackResult(0, filled(found), (tracked,), 0), Truth(true, filled(true) > 0, true_depth))
 
 
 def test_j_leaves_out_the_first_and_last_frames():
@@ -52,6 +52,39 @@ def test_a_drive_counts_a_missing_depth_as_wrong():
     frames += [seen(None, WHOLE), seen(BESIDE, None), seen(None, None)]
     expected = {"inside": 0.8, "tracked": 0.8, "depth_right": 0.5, "positioned": 0.75, "ends_lost": 1, "strayed": 0.5}
     assert score(Kind.DRIVE, frames) == pytest.approx(expected)
+
+
+def test_a_box_is_found_only_while_tracking_and_is_off_the_object_while_that_is_absent():
+    frames = [seen(WHOLE, true) for true in (WHOLE, PART, BESIDE, None)] + [seen(None, WHOLE), seen(None, None)]
+    scores = score(Kind.BOXES, [*frames, replace(seen(WHOLE, None), is_scored=False)])
+    assert [scores[name] for name in ("found", "found_well", "off_object")] == pytest.approx([2 / 4, 1 / 4, 2 / 6])
+
+
+def test_a_trials_frame_is_wrong_if_half_of_its_mask_is_not_on_the_object():
+    frames = [seen(PART, WHOLE), seen(WHOLE, Box(10, 10, 10, 20)), seen(None, WHOLE)]
+    frames += [replace(seen(WHOLE, None), is_in_view=False), replace(seen(BESIDE, WHOLE), is_scored=False)]
+    assert score(Kind.TRIAL, frames) == pytest.approx({"J_in_view": 0.7 / 3, "wrong": 0.5, "failed": 0})
+    assert score(Kind.TRIAL, frames * 5)["failed"] == 1
+
+
+def test_the_gate_is_pooled_over_frames_and_an_empty_truth_is_never_good():
+    def run(clip, *frames):
+        frames = [frames[0], *frames, frames[0]]
+        return Run("x", clip, {}, Times([1, 1], [1, 1]), sample(Kind.MASKS, frames))
+
+    right, unsure = replace(seen(WHOLE, WHOLE), confidence=0.8), replace(seen(WHOLE, WHOLE), confidence=0.7)
+    overall = summarise([run("a", right, right, right, unsure), run("b", seen(PART, WHOLE), seen(None, None))])[
+        "x"
+    ].overall
+    expected = {"bad_among_passed": 1 / 4, "good_that_pass": 3 / 4, "confidence_error": (0.6 + 0.3 + 0.8) / 6}
+    assert {name: overall[name] for name in expected} == pytest.approx(expected)
+
+
+def test_the_mean_is_over_objects_and_a_pass_is_timed_once():
+    shared = Times([9, 4], [9, 4])
+    runs = [Run("x", "a", {"J": j}, shared, object_id=label) for label, j in ((1, 0.1), (2, 0.2))]
+    report = summarise([*runs, Run("x", "b", {"J": 0.9}, Times([9, 2], [9, 2]))])["x"]
+    assert (report.mean["J"], report.mean["ms"]) == pytest.approx((0.4, 3))
 
 
 def test_frames_of_another_sequence_count_only_for_loss():
