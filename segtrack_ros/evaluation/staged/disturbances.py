@@ -31,7 +31,7 @@ def plain(stage: Stage) -> Shots:
 def exposure(stage: Stage) -> Shots:
     """The gain, the white balance, the gamma or several of them step or ramp. One time in three they go back."""
     rng = stage.rng
-    changes = (rng.random(3) < 0.3) | (np.arange(3) == rng.choice(3, p=(0.6, 0.25, 0.15)))
+    changes = ((rng.random(3) < 0.3) | (np.arange(3) == rng.choice(3, p=(0.6, 0.25, 0.15)))).tolist()
     gain = rng.uniform(*((0.4, 0.8) if rng.random() < 0.5 else (1.25, 2.2)))
     warmth, green = rng.uniform(0.08, 0.25) * rng.choice([-1, 1]), rng.uniform(-0.06, 0.06)
     gains = gain ** changes[0] * (1 + np.array([-warmth, green, warmth])) ** changes[1]
