@@ -66,6 +66,12 @@
     ## A box X,Y,W,H that marks an object in the first frame.
     # initial_box: ""
 
+    ## The stamp, in seconds, of the frame that those two mark. 0 is the first to arrive. (0 to 2147483648)
+    # initial_stamp: 0.0
+
+    ## The node of a `ros2 bag play --start-paused`, to be resumed once no frame can be missed.
+    # paused_player: ""
+
     ## Seed of all random choices. (0 to 2147483647)
     # seed: 0
 

@@ -81,3 +81,13 @@ class NodeSettings(Settings):
     )
     initial_mask: str = setting("", "A mask file that marks objects in the first frame.", fixed=True)
     initial_box: str = setting("", "A box X,Y,W,H that marks an object in the first frame.", fixed=True)
+    initial_stamp: float = setting(
+        0.0,
+        "The stamp, in seconds, of the frame that those two mark. 0 is the first to arrive.",
+        0.0,
+        2.0**31,
+        fixed=True,
+    )
+    paused_player: str = setting(
+        "", "The node of a `ros2 bag play --start-paused`, to be resumed once no frame can be missed.", fixed=True
+    )

@@ -4,18 +4,21 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
+from segtrack_ros.core.errors import InputError
 from segtrack_ros.node.input.capture import Capture
 
 Job = Callable[[], None]
 
+_MOST_JOBS = 100
+
 
 class Inbox:
-    """Frames and jobs, put by one thread and taken by another. Jobs do not wait behind a backlog of frames."""
+    """Frames and jobs, put by one thread and taken by another. Neither waits behind a backlog of the other."""
 
     def __init__(self, every_frame: bool) -> None:
         self._every_frame = every_frame
         self._captures: deque[Capture] = deque()
-        self._jobs: list[Job] = []
+        self._jobs: deque[Job] = deque()
         self._nbytes = 0
         self._closed = False
         self._changed = threading.Condition()
@@ -39,18 +42,19 @@ class Inbox:
 
     def put_job(self, job: Job) -> None:
         with self._changed:
+            if len(self._jobs) >= _MOST_JOBS:
+                raise InputError(f"the node is busy: {_MOST_JOBS} requests wait already")
             self._jobs.append(job)
             self._changed.notify()
 
-    def take(self, wait: bool = True) -> tuple[list[Capture], list[Job]] | None:
-        """All frames, or with `every_frame` the oldest, and all jobs. None once closed."""
+    def take(self, wait: bool = True) -> tuple[list[Capture], Job | None] | None:
+        """All frames, or with `every_frame` the oldest, and the oldest job. None once closed."""
         with self._changed:
             self._changed.wait_for(lambda: self._captures or self._jobs or self._closed or not wait)
             if self._closed and not self._jobs:
                 return None
             count = min(len(self._captures), 1) if self._every_frame else len(self._captures)
-            jobs, self._jobs = self._jobs, []
-            return [self._pop() for _ in range(count)], jobs
+            return [self._pop() for _ in range(count)], self._jobs.popleft() if self._jobs else None
 
     def close(self) -> None:
         """Frames that wait are dropped. Jobs are still handed out, since somebody waits for their answers."""

@@ -15,8 +15,8 @@ from segtrack_ros.core.result import TrackResult
 from segtrack_ros.drawing import draw_overlay
 from segtrack_ros.messages import OutputMessages
 from segtrack_ros.msg import TrackedObjectArray
-from segtrack_ros.node.events import PublisherEventCallbacks
 from segtrack_ros.node.input.decoding import View
+from segtrack_ros.node.rclpy_support import PublisherEventCallbacks
 
 # In order of publication: what steers a robot comes first.
 _TYPES = {

@@ -4,29 +4,32 @@ subscriptions -> Inputs (pairing) -> Worker (its own thread: decoding, Targets, 
 """
 
 import difflib
+import logging
 import traceback
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
+from segtrack_ros.camera.capture import SECOND
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.tracker import Tracker
 from segtrack_ros.deep import load_network
 from segtrack_ros.node.health.diagnostics import Diagnostics
-from segtrack_ros.node.health.notices import Notices
+from segtrack_ros.node.health.notices import NoticeHandler, Notices
 from segtrack_ros.node.input.decoding import CaptureDecoder
 from segtrack_ros.node.input.inputs import TICK, Inputs
+from segtrack_ros.node.input.paused_player import PausedPlayer
 from segtrack_ros.node.marks.requests import initial_marks
 from segtrack_ros.node.marks.services import Services
 from segtrack_ros.node.marks.targets import Request, Targets
 from segtrack_ros.node.memory import settle_after_loading
 from segtrack_ros.node.outputs import Outputs
 from segtrack_ros.node.parameters import Parameters
+from segtrack_ros.node.rclpy_support import steady_timer
 from segtrack_ros.node.worker import Worker
 
 
@@ -68,6 +71,9 @@ class TrackerNode(LifecycleNode):
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
         assert self._configured is not None
         outcome, clock, parts = super().on_activate(state), self.get_clock(), self._active_parts
+        log, handler = logging.getLogger("segtrack_ros"), NoticeHandler(self.notices)
+        log.addHandler(handler)
+        parts.callback(log.removeHandler, handler)
         self._worker = Worker(*self._configured, self.parameters, self.notices, lambda: clock.now().nanoseconds)
         parts.callback(self._worker.close)
         inputs = Inputs(self, self.parameters, self.notices, self._worker.deliver)
@@ -79,8 +85,9 @@ class TrackerNode(LifecycleNode):
             inputs.tick()
             diagnostics.tick()
 
-        # Not the ROS clock, which stands still without /clock and while a bag is paused.
-        parts.callback(self.destroy_timer, self.create_timer(TICK, tick, clock=Clock(clock_type=ClockType.STEADY_TIME)))
+        parts.callback(self.destroy_timer, steady_timer(self, TICK, tick))
+        if player := self.parameters.settings.paused_player:
+            parts.callback(PausedPlayer(self, player, inputs.subscriptions["left"].stream).close)
         topics = [subscription.stream.topic for subscription in inputs.subscriptions.values()]
         self.set_parameters([Parameter("left_topic", value=inputs.subscriptions["left"].stream.topic)])
         self.get_logger().info(f"Ready. Listening to {', '.join(topics)}")
@@ -115,7 +122,7 @@ class TrackerNode(LifecycleNode):
         decoder = CaptureDecoder(lambda: self.parameters.settings, self.notices.report)
         targets = Targets(tracker, decoder.decode, self.notices.report)
         for mark in marks:
-            targets.add(Request(mark), newest_stamp=0)
+            targets.add(Request(mark, round(settings.initial_stamp * SECOND)), newest_stamp=0)
         self.get_logger().info("Loading the tracker. The first start compiles it, which takes a while")
         tracker.warm_up()
         settle_after_loading()

@@ -32,7 +32,7 @@ class Worker:
         self.progress = Progress(objects=targets.tracker.result.objects if targets.tracker.result else ())
         self._outputs, self._parameters, self._notices, self._clock = outputs, parameters, notices, clock
         self._last_step = -_IDLE_PERIOD
-        self._is_held = False  # the tracker's result is not published yet
+        self._published = targets.current  # the last frame whose result went out
         self._thread = threading.Thread(target=self._run, name="tracking", daemon=True)
         self._thread.start()
 
@@ -51,13 +51,15 @@ class Worker:
         future: Future[T] = Future()
 
         def job() -> None:
+            self._advance()
+            self._release()
             try:
-                self._advance()
                 outcome = change(self.targets)
-                self._publish_or_hold()
-                future.set_result(outcome)
             except Exception as error:
                 future.set_exception(error)
+                return
+            self._publish_or_hold()
+            future.set_result(outcome)
 
         self.inbox.put_job(job)
         return future
@@ -68,28 +70,12 @@ class Worker:
 
     def _run(self) -> None:
         while (work := self.inbox.take(wait=not self.targets.catching_up)) is not None:
-            captures, jobs = work
-            with self._reporting("a frame"):
+            captures, job = work
+            with self._surviving("a frame"):
                 self._receive(captures)
-            for job in jobs:
+            if job is not None:
                 job()
-            with self._reporting("a mark"):
-                self._catch_up()
-
-    def _catch_up(self) -> None:
-        """One older frame, between the new ones. With `every_frame` all, so that no result depends on timing."""
-        while self.targets.catching_up:
-            if self.targets.catch_up():
-                self._publish_or_hold()
-            if not self._parameters.settings.every_frame:
-                return
-
-    @contextmanager
-    def _reporting(self, what: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            self._notices.report(f"Skipped {what} after an internal error: {error!r}", traceback.format_exc())
+            self._catch_up()
 
     def _receive(self, captures: list[Capture]) -> None:
         settings, history = self._parameters.settings, self.targets.history
@@ -98,29 +84,47 @@ class Worker:
         self.progress.history_span, self.progress.history_bytes = history.span, history.nbytes
         if captures and (self.targets or time.monotonic() - self._last_step > _IDLE_PERIOD or self._outputs.wanted()):
             self.progress.skipped += len(captures) - 1
-            if self._is_held and set(self.targets.tracker.ids) - set(self.targets.catching_up):
-                self._publish()
+            self._release()
             self._advance()
 
     def _advance(self) -> None:
-        if self.targets.tracker.config is not self._parameters.config:
-            self.targets.tracker.config = self._parameters.config
         self._last_step = started = time.monotonic()
-        if self.targets.advance() and self.targets.current is not None:
-            self._publish_or_hold()
-            capture, now = self.targets.current.capture, time.monotonic()
-            self.progress.note_frame(now - started, now - capture.arrived, self._clock() - capture.stamp)
+        with self._surviving("a frame"):
+            if self.targets.tracker.config is not self._parameters.config:
+                self.targets.tracker.config = self._parameters.config
+            if self.targets.advance() and self.targets.current is not None:
+                self._publish_or_hold()
+                capture, now = self.targets.current.capture, time.monotonic()
+                self.progress.note_frame(now - started, now - capture.arrived, self._clock() - capture.stamp)
+
+    def _catch_up(self) -> None:
+        """One older frame, between the new ones. With `every_frame` all, so that no result depends on timing."""
+        while self.targets.catching_up:
+            if self.targets.catch_up() and (not self.targets.catching_up or self._published is self.targets.current):
+                self._publish()
+            if not self._parameters.settings.every_frame:
+                return
 
     def _publish_or_hold(self) -> None:
-        """A result waits for marks that are catching up; if it has other objects, only until a newer frame comes."""
-        self._is_held = True
+        """A result waits for marks that are catching up, but only until the next frame or request releases it."""
         if not self.targets.catching_up:
             self._publish()
 
+    def _release(self) -> None:
+        if self._published is not self.targets.current:
+            self._publish()
+
     def _publish(self) -> None:
-        self._is_held = False
-        view, result = self.targets.current, self.targets.tracker.result
-        if view is not None and result is not None:
-            result = view.as_received(result)
-            self._outputs.publish(view, result, self._parameters.settings.pose_id)
-            self.progress.objects, self.progress.geometry_problem = result.objects, view.problem
+        view = self._published = self.targets.current
+        if view is not None and (result := self.targets.tracker.result) is not None:
+            with self._surviving("a frame's outputs"):
+                result = view.as_received(result)
+                self.progress.objects, self.progress.geometry_problem = result.objects, view.problem
+                self._outputs.publish(view, result, self._parameters.settings.pose_id)
+
+    @contextmanager
+    def _surviving(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._notices.report(f"Skipped {what} after an internal error: {error!r}", traceback.format_exc())

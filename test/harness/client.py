@@ -113,7 +113,7 @@ class Client:
         return subscription
 
     def unlisten(self, subscription):
-        self._between_spins(self.node.destroy_subscription, subscription)
+        self.between_spins(self.node.destroy_subscription, subscription)
 
     def advertise(self, topic, kind, qos=RELIABLE, heard=True):
         """Replaces an earlier publisher on the topic. With `heard`, returns once the node has subscribed."""
@@ -125,7 +125,7 @@ class Client:
         """Destroy these publishers, or all."""
         for topic in topics or list(self._publishers):
             if topic in self._publishers:
-                self._between_spins(self.node.destroy_publisher, self._publishers.pop(topic))
+                self.between_spins(self.node.destroy_publisher, self._publishers.pop(topic))
 
     def publish(self, topic, message):
         if topic not in self._publishers:
@@ -154,9 +154,9 @@ class Client:
         """The latest diagnostic values of "input", "tracking" or "object N"."""
         return {pair.key: pair.value for pair in self.statuses[part].values} if part in self.statuses else {}
 
-    def _between_spins(self, destroy, entity):
-        """Destroying what the executor is about to wait on would end its thread, and no answer would come again."""
-        wait_until(self._executor.create_task(destroy, entity).done, "the client's thread")
+    def between_spins(self, function, *arguments):
+        """Call it on the client's thread. Destroying what the executor is about to wait on would end that thread."""
+        wait_until(self._executor.create_task(function, *arguments).done, "the client's thread")
 
     def _on_diagnostics(self, message):
         if message.status and message.status[0].name.startswith(self._prefix):

@@ -36,10 +36,10 @@ def cpu_seconds(pid):
 class NodeProcess:
     """`arguments` follow --ros-args, and `parameters` are given with -p."""
 
-    def __init__(self, namespace, *arguments, **parameters):
+    def __init__(self, namespace, *arguments, program=("-m", "segtrack_ros.node.main"), **parameters):
         self.namespace = namespace
         options = [part for name, value in parameters.items() for part in ("-p", f"{name}:={value}")]
-        command = [sys.executable, "-m", "segtrack_ros.node.main", "--ros-args", "-r", f"__ns:={namespace}"]
+        command = [sys.executable, *program, "--ros-args", "-r", f"__ns:={namespace}"]
         self.process = subprocess.Popen(
             [*command, *arguments, *options], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )

@@ -1,9 +1,11 @@
 from types import SimpleNamespace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from segtrack_ros.camera.capture import SECOND
+from segtrack_ros.core.errors import InputError
 from segtrack_ros.node.inbox import Inbox
 from segtrack_ros.node.input.capture import MEGABYTE, Capture
 from segtrack_ros.node.marks.history import History
@@ -87,8 +89,18 @@ def test_a_job_does_not_wait_behind_a_backlog():
     inbox = Inbox(every_frame=True)
     inbox.put([capture(stamp) for stamp in range(5)], MEGABYTE)
     inbox.put_job(print)
-    captures, jobs = inbox.take()
-    assert ([one.stamp for one in captures], jobs, len(inbox)) == ([0], [print], 4)
+    captures, job = inbox.take()
+    assert ([one.stamp for one in captures], job, len(inbox)) == ([0], print, 4)
+
+
+def test_a_frame_does_not_wait_behind_a_backlog_of_jobs_which_is_bounded():
+    inbox = Inbox(every_frame=False)
+    with pytest.raises(InputError, match="busy"):
+        for _ in range(1000):
+            inbox.put_job(print)
+    assert inbox.take() == ([], print)
+    inbox.put([newest := capture(1)], MEGABYTE)
+    assert inbox.take() == ([newest], print)
 
 
 def test_a_full_inbox_drops_its_oldest():

@@ -28,6 +28,17 @@ def test_a_mask_before_any_image_applies_to_the_first(rig, shots):
         rig.send(shots[index].frame, rig.stamp(index), right=index == 4)
     assert rig.follows([rig.mask(rig.stamp(4))], shots[4:5])
     assert "Waiting for a target" not in rig.process.log.partition("init: object 1")[2]
+    assert "applied to the first frame, of 1000.000" in rig.process.logged("not on the camera's clock")
+
+
+@pytest.mark.parametrize("first", [0, 8])
+def test_the_initial_mark_is_for_the_frame_of_its_stamp_or_is_refused(restart, shots, first):
+    box = ",".join(map(str, Box.of_mask(shots[2].labels)))
+    rig = restart(initial_box=box, initial_stamp=1000 + 2 / 30)
+    masks = rig.play(shots[first : first + 3], first)
+    assert [mask.any() for mask in masks] == [False, False, first == 0]
+    if first:
+        rig.says("tracking", "object 1 was refused", "1000.067 is older than the frames held")
 
 
 def test_stamp_zero_is_the_newest_frame(rig, shots):

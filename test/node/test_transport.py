@@ -5,12 +5,14 @@ from itertools import count
 import numpy as np
 import pytest
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_srvs.srv import Empty, Trigger
 
 from test.harness.client import BEST_EFFORT, RELIABLE, SECOND, camera_infos, image
 from test.harness.process import wait_until
 
 CAMERAS = ("left/image_rect", "right/image_rect")
+SWAPS = ("left", "right"), ("right", "left")
 
 
 def flows(rig, frame, indices):
@@ -94,3 +96,44 @@ def test_a_topic_of_another_type_is_named(restart):
     rig = restart(image_transport="compressed")
     rig.advertise("left/image_rect/compressed", Image, heard=False)
     rig.says("input", "it carries sensor_msgs/msg/Image, not CompressedImage")
+
+
+@pytest.mark.parametrize("transport", ["raw", "compressed"])
+def test_the_cameras_can_be_swapped_by_remapping(start_node, connect, transport):
+    swaps = [f"{one}/{name}:={other}/{name}" for name in ("image_rect", "camera_info") for one, other in SWAPS]
+    options = [word for swap in swaps for word in ("-r", swap)]
+    with start_node(*options, image_transport=transport) as process, connect(process.ready()) as rig:
+        kind, ending = (Image, "") if transport == "raw" else (CompressedImage, "/compressed")
+        rig.advertise(f"right/image_rect{ending}", kind, BEST_EFFORT)  # heard only if the node looks at this topic
+        rig.publish("right/camera_info", CameraInfo())
+        wait_until(lambda: rig.publish(f"right/image_rect{ending}", kind()) or received(rig, "left"), "a left image")
+        values = rig.counted("left info received", 1)
+        assert values["left topic"] == f"{process.namespace}/right/image_rect{ending}"
+        assert (values["right received"], values["right info received"]) == ("0", "0")
+
+
+def received(rig, name):
+    return int(rig.values("input").get(f"{name} received", 0))
+
+
+def test_a_paused_player_is_resumed_once_its_first_frame_cannot_be_lost(start_node, connect, tmp_path, monkeypatch):
+    """The wheels lack rosbag2's services, so two others with empty requests take their names."""
+    (tmp_path / "rosbag2_interfaces").mkdir()
+    (tmp_path / "rosbag2_interfaces/__init__.py").touch()
+    (tmp_path / "rosbag2_interfaces/srv.py").write_text("from std_srvs.srv import Empty as Resume, Trigger as IsPaused")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    with start_node(paused_player="player", depth_source="none") as process, connect(process.ready()) as rig:
+        rig.record("mask")
+        rig.says("input", "Waiting for images")
+        with connect(process) as player:  # new, so that nothing is discovered yet
+            camera, frames = player.node.create_publisher(Image, "left/image_rect", RELIABLE), [SECOND]
+
+            def resume(_, answer):
+                if frames:
+                    camera.publish(image(np.zeros((16, 16), np.uint8), frames.pop()))
+                return answer
+
+            player.node.create_service(Trigger, "player/is_paused", lambda _, answer: answer)
+            player.node.create_service(Empty, "player/resume", resume)
+            rig.mask(SECOND)
+            process.logged("Resumed player")

@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from segtrack_ros.camera.image_message import nanoseconds
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.errors import InputError
+from segtrack_ros.node.bridge.detections import Detections, upright_box
 from segtrack_ros.node.bridge.messages import BridgeMessages
 from segtrack_ros.node.bridge.motion import FixedFrame
-from segtrack_ros.node.bridge.targets import DetectedTargets, upright_box
 
 MESSAGES = BridgeMessages(lambda _, **fields: Fields(**fields))
 BOX = Box(10.0, 20.0, 30.0, 40.0)
@@ -141,21 +142,56 @@ def test_a_detection_without_a_box_is_refused(box):
         upright_box(box)
 
 
-def test_a_late_detection_is_compared_with_its_own_frame():
-    targets, later = DetectedTargets(), BOX.moved(100, 0)
-    assert not targets.is_tracked(BOX, 0)
-    targets.observe(frame(0, tracked()))
-    targets.observe(frame(1, tracked(box=later), tracked(object_id=2, state="lost")))
-    first = 1_700_000_000 * 10**9
-    assert targets.is_tracked(BOX.moved(2, 2), first) and not targets.is_tracked(later, first)
-    assert targets.is_tracked(later, 0) and not targets.is_tracked(BOX, 0)
+def stamp(seconds):
+    return nanoseconds(frame(seconds).header.stamp)
 
 
-def test_a_detections_id_stands_for_its_object_until_that_is_removed():
-    targets = DetectedTargets()
-    targets.started("cup", 3)
-    for objects in ([], [tracked(object_id=3)], [tracked(object_id=3, state="lost")]):
-        targets.observe(frame(0, *objects))
-        assert (targets.object_for("cup"), targets.object_for("plate")) == (3, 0)
-    targets.observe(frame(1))
-    assert targets.object_for("cup") == 0
+FAR = BOX.moved(100, 0)
+
+
+@pytest.fixture
+def started():
+    """The detection "cup" of frame 0 has been answered with object 3, which has not caught up by frame 1."""
+    reports = []
+    detections = Detections(reports.append)
+    detections.reports = reports
+    detections.observe(frame(0))
+    assert detections.request_for("cup", BOX, stamp(0), now=0) == 0
+    assert detections.request_for("cup", FAR, stamp(0), now=0) is None
+    detections.answered("cup", 3)
+    detections.observe(frame(1))
+    return detections
+
+
+@pytest.mark.parametrize(
+    ("box", "at", "expected"), [(BOX.moved(2, 2), stamp(0), None), (FAR, stamp(0), 0), (FAR, 0, None), (BOX, 0, 0)]
+)
+def test_a_late_detection_is_compared_with_its_own_frame(box, at, expected):
+    detections = Detections(pytest.fail)
+    detections.observe(frame(0, tracked()))
+    detections.observe(frame(1, tracked(box=FAR), tracked(object_id=2, state="lost")))
+    assert detections.request_for("", box, at, now=0) == expected
+
+
+def test_frames_from_before_an_object_appeared_are_no_reason_to_ask_again(started):
+    assert started.request_for("cup", FAR, stamp(1), now=5) is None
+    started.observe(frame(2, tracked(object_id=3, box=FAR)))
+    assert started.request_for("cup", FAR, stamp(1), now=5) is None
+    assert started.request_for("the cup by another id", BOX, stamp(1), now=5) is None
+    assert started.request_for("plate", BOX.moved(0, 100), stamp(1), now=5) == 0
+
+
+def test_a_detections_id_corrects_its_object_once_a_second_until_that_is_removed(started):
+    started.observe(frame(2, tracked(object_id=3, state="lost")))
+    assert started.request_for("cup", FAR, 0, now=0.1) == 3
+    started.answered("cup", None)
+    assert [started.request_for("cup", FAR, 0, now) for now in (0.5, 1.2)] == [None, 3]
+    started.answered("cup", 3)
+    started.observe(frame(3))
+    assert started.request_for("cup", FAR, 0, now=1.3) == 0
+    assert not started.reports
+
+
+def test_a_mark_that_came_to_nothing_is_reported_and_tried_again(started):
+    assert started.request_for("cup", BOX, 0, now=11) == 0
+    assert "started no object" in started.reports[0]

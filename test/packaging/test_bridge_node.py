@@ -103,7 +103,6 @@ def test_a_detection_becomes_a_target_once():
 
         def init(request, reply):
             requests.append(request)
-            client.publish("segtrack/objects", objects(SECOND))
             reply.success, reply.id = True, 3
             return reply
 
@@ -117,9 +116,12 @@ def test_a_detection_becomes_a_target_once():
         repeat_until(lambda: client.publish("segtrack/objects", empty), lambda: client.received["objects"])
         client.node.create_service(InitTarget, "segtrack/init", init)
         client.advertise("segtrack_bridge/target", Detection2D, qos_profile_sensor_data)
-        repeat_until(lambda: detect(25.0), lambda: client.received["objects"][-1].objects)
+        repeat_until(lambda: detect(25.0), lambda: requests)
+        for _ in range(20):  # the tracker answers first, and shows the object later
+            detect(25.0)
+        client.publish("segtrack/objects", objects(SECOND))
         repeat_until(lambda: detect(25.0) or detect(215.0), lambda: requests[-1].box.x == 200)
         first = requests[0]
         assert (first.id, first.box, first.stamp.sec) == (0, Box(x=10.0, y=20.0, w=30.0, h=40.0), 1)
         assert {request.id for request in requests[1:]} == {3}
-        assert sum(request.box.x == 10 for request in requests) <= 2  # the reply may overtake the objects
+        assert sum(request.box.x == 10 for request in requests) == 1

@@ -1,31 +1,27 @@
 """The bridge's parameters, topics and wiring."""
 
-import time
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.validate_topic_name import validate_topic_name
 from tf2_ros import TransformBroadcaster
 from vision_msgs.msg import Detection2D, Detection2DArray, Detection3DArray
 
 from segtrack_ros.camera.image_message import nanoseconds
-from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.settings import Rule
-from segtrack_ros.msg import Box, TrackedObjectArray
+from segtrack_ros.msg import TrackedObjectArray
 from segtrack_ros.node.bridge.messages import BridgeMessages
 from segtrack_ros.node.bridge.motion import FixedFrame
-from segtrack_ros.node.bridge.targets import DetectedTargets, upright_box
+from segtrack_ros.node.bridge.target_requests import TargetRequests
 from segtrack_ros.node.bridge.transforms import CameraPoses
 from segtrack_ros.node.health.notices import Notices
 from segtrack_ros.node.input.subscription import FollowingSubscription
 from segtrack_ros.node.outputs import make_message
-from segtrack_ros.srv import InitTarget
+from segtrack_ros.node.rclpy_support import steady_timer
 
 _MESSAGES = BridgeMessages(make_message)
 _DEPTH = 50
-_REPLY_TIMEOUT = 30.0  # seconds
 
 
 class BridgeNode(Node):
@@ -39,23 +35,20 @@ class BridgeNode(Node):
         self._report = Notices(lambda text: self.get_logger().warning(text)).report
         self._fixed = FixedFrame(frame.lstrip("/"))
         self._poses = CameraPoses(self, self._fixed.name, timeout, self._report) if frame else None
-        self._targets = DetectedTargets()
-        self._asked: dict[str, float] = {}  # when each detection id's unanswered request was sent
+        self._requests = TargetRequests(self, self._tracker, self._report)
         self._broadcast: dict[int, int] = {}  # the stamp of each object's last transform
 
         self._detections_2d = self.create_publisher(Detection2DArray, "~/detections_2d", _DEPTH)
         self._detections_3d = self.create_publisher(Detection3DArray, "~/detections_3d", _DEPTH)
         self._objects = self.create_publisher(TrackedObjectArray, "~/objects", _DEPTH)
         self._broadcaster = TransformBroadcaster(self)
-        self._init = self.create_client(InitTarget, f"{self._tracker}/init")
         self.create_subscription(TrackedObjectArray, f"{self._tracker}/objects", self._on_objects, _DEPTH)
-        target = FollowingSubscription(self, Detection2D, self.resolve_topic_name("~/target"), self._on_target, _DEPTH)
+        target = FollowingSubscription(self, Detection2D, "~/target", self._requests.on_detection, _DEPTH)
         target.follow("auto")
 
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(0.25, lambda: target.follow("auto"), clock=steady)
+        steady_timer(self, 0.25, lambda: target.follow("auto"))
         if self._poses is not None:
-            self.create_timer(0.02, self._publish_in_fixed_frame, clock=steady)
+            steady_timer(self, 0.02, self._publish_in_fixed_frame)
 
     def _parameter(self, name: str, default: Any, description: str, longest: float | None = None) -> Any:
         # The rule checks the type. Unlike rclpy, it takes `1` for `1.0`.
@@ -66,7 +59,7 @@ class BridgeNode(Node):
         return Rule(description, 0.0, longest).checked(name, value, default)
 
     def _on_objects(self, objects: Any) -> None:
-        self._targets.observe(objects)
+        self._requests.on_objects(objects)
         if self._detections_2d.get_subscription_count():
             self._detections_2d.publish(_MESSAGES.detections_2d(objects))
         if self._poses is None:
@@ -93,30 +86,3 @@ class BridgeNode(Node):
         elif new:
             frames = [_MESSAGES.transform(placed.header, one, f"{self._tracker[1:]}/object_{one.id}") for one in new]
             self._broadcaster.sendTransform(frames)
-
-    def _on_target(self, detection: Any) -> None:
-        try:
-            box = upright_box(detection.bbox)
-        except InputError as error:
-            self._report(f"Ignored a detection: {error}")
-            return
-        now = time.monotonic()
-        self._asked = {name: when for name, when in self._asked.items() if now - when < _REPLY_TIMEOUT}
-        if detection.id in self._asked or self._targets.is_tracked(box, nanoseconds(detection.header.stamp)):
-            return
-        if not self._init.service_is_ready():
-            self._report(f"Ignored a detection: the service {self._tracker}/init is not there")
-            return
-        request = InitTarget.Request(
-            box=Box(**box._asdict()), stamp=detection.header.stamp, id=self._targets.object_for(detection.id)
-        )
-        self._asked[detection.id] = now
-        self._init.call_async(request).add_done_callback(lambda future: self._on_reply(detection.id, future.result()))
-
-    def _on_reply(self, detection_id: str, reply: Any) -> None:
-        self._asked.pop(detection_id, None)
-        if reply.success:
-            self._targets.started(detection_id, reply.id)
-            self.get_logger().info(f"From a detection: {reply.message}")
-        else:
-            self._report(f"The tracker refused a detection: {reply.message}")

@@ -9,12 +9,12 @@ from rclpy.node import Node
 
 from segtrack_ros.camera.capture import SECOND
 from segtrack_ros.core.result import State, TrackedObject
-from segtrack_ros.node.events import PublisherEventCallbacks
 from segtrack_ros.node.health.notices import Notices, Throttle
 from segtrack_ros.node.health.progress import Timing
 from segtrack_ros.node.health.status import InputFacts, input_problems, missing_info, stamp_offset
 from segtrack_ros.node.input.capture import MEGABYTE
 from segtrack_ros.node.input.inputs import Inputs
+from segtrack_ros.node.rclpy_support import PublisherEventCallbacks
 from segtrack_ros.node.worker import Worker
 
 _PERIOD = 1.0
@@ -106,8 +106,8 @@ class Diagnostics:
             mean = Timing(*(1000 * statistics.fmean(column) for column in zip(*timings, strict=True)))
             values["processing time (ms)"] = mean.processing
             values["latency (ms)"], values["output age (ms)"] = mean.latency, mean.age
-        text = ". ".join(filter(None, [targets.refusal, *hints])) or "Tracking"
-        return self._status("tracking", bool(targets.refusal), text, values)
+        failures = list(targets.failures.values())
+        return self._status("tracking", bool(failures), ". ".join(failures + hints) or "Tracking", values)
 
     def _object_status(self, tracked: TrackedObject) -> DiagnosticStatus:
         values = {

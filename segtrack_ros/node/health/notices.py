@@ -1,5 +1,6 @@
 """Things that went wrong just now, for the log and the diagnostics."""
 
+import logging
 import re
 import threading
 import time
@@ -50,3 +51,15 @@ class Notices:
             now = time.monotonic()
             self._recent = [(when, text) for when, text in self._recent if now - when < _SHOWN_FOR]
             return [text for _, text in self._recent]
+
+
+class NoticeHandler(logging.Handler):
+    """Makes notices of Python's log records, which is how the tracker tells of an object that failed."""
+
+    def __init__(self, notices: Notices) -> None:
+        super().__init__(logging.WARNING)
+        self._notices = notices
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text, _, details = self.format(record).partition("\n")
+        self._notices.report(text, details)

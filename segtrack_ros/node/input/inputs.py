@@ -69,16 +69,15 @@ class Inputs:
             subscription.close()
 
     def _subscribe_images(self, name: str, topic: str, kind: type, transport: str) -> None:
-        topic = self._node.resolve_topic_name(topic)
         if transport != "raw":
+            topic = self._node.resolve_topic_name(topic)
             kind, topic = CompressedImage, f"{topic.removesuffix(f'/{transport}')}/{transport}"
         depth = 200 if self._parameters.settings.every_frame else 5
         callback = partial(self._on_image, name)
         self.subscriptions[name] = FollowingSubscription(self._node, kind, topic, callback, depth)
 
     def _subscribe_info(self, side: str) -> None:
-        topic = self._node.resolve_topic_name(f"{side}/camera_info")
-        name = f"{side} info"
+        name, topic = f"{side} info", f"{side}/camera_info"
         callback = partial(self._on_info, name)
         self.subscriptions[name] = FollowingSubscription(self._node, CameraInfo, topic, callback, 1, latching=True)
 

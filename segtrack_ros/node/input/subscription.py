@@ -6,8 +6,8 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from segtrack_ros.node.events import SubscriptionEventCallbacks
 from segtrack_ros.node.input.stream import Stream
+from segtrack_ros.node.rclpy_support import SubscriptionEventCallbacks
 
 _POLICIES = {"reliable": ReliabilityPolicy.RELIABLE, "best_effort": ReliabilityPolicy.BEST_EFFORT}
 
@@ -21,14 +21,15 @@ class FollowingSubscription:
     def __init__(
         self, node: Node, kind: type, topic: str, callback: Callable[[Any], None], depth: int, latching: bool = False
     ) -> None:
-        self.stream = Stream(topic)
+        # rclpy remaps every name that it is given, so it must never see the resolved one.
+        self._topic, self.stream = topic, Stream(node.resolve_topic_name(topic))
         self._node, self._kind, self._callback, self._depth, self._latching = node, kind, callback, depth, latching
         self._policies = (ReliabilityPolicy.RELIABLE, DurabilityPolicy.VOLATILE)
         self._subscription: Any = None
 
     def follow(self, reliability: str) -> None:
         """Look at the publishers, and subscribe anew if they call for it."""
-        publishers = self._node.get_publishers_info_by_topic(self.stream.topic)
+        publishers = self._node.get_publishers_info_by_topic(self._topic)
         fitting = [one for one in publishers if one.topic_type.endswith(f"/{self._kind.__name__}")]
         offers = [one.qos_profile for one in fitting]
         best_effort = any(offer.reliability == ReliabilityPolicy.BEST_EFFORT for offer in offers)
@@ -63,5 +64,5 @@ class FollowingSubscription:
         # The default callbacks would warn of mismatches that `follow` is about to mend.
         silent = SubscriptionEventCallbacks(use_default_callbacks=False)
         self._subscription = self._node.create_subscription(
-            self._kind, self.stream.topic, self._callback, qos, event_callbacks=silent
+            self._kind, self._topic, self._callback, qos, event_callbacks=silent
         )

@@ -4,10 +4,12 @@ from collections import deque
 from collections.abc import Iterator
 
 from segtrack_ros.camera.capture import SECOND
+from segtrack_ros.camera.pairing import frame_period
 from segtrack_ros.node.input.capture import Capture
 
 # Partners are given up before the history gets shorter than this.
 _ESSENTIAL_SPAN = 3 * SECOND
+_LEAST_REACH = SECOND // 10
 
 
 class History:
@@ -21,6 +23,11 @@ class History:
     def span(self) -> int:
         """Nanoseconds from the oldest to the newest."""
         return self.captures[-1].stamp - self.captures[0].stamp if self.captures else 0
+
+    @property
+    def reach(self) -> int:
+        """How far from a frame a stamp may be, and still mean that frame: a frame period, or more for a fast camera."""
+        return max(_LEAST_REACH, frame_period(capture.stamp for capture in self.captures) or 0)
 
     def append(self, capture: Capture, seconds: float, max_bytes: int) -> None:
         """A stamp that goes back starts a new history."""
