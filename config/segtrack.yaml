@@ -3,6 +3,17 @@
 # Written by `python -m segtrack_ros.node.reference`.
 /**:
   ros__parameters:
+    ## Where depth comes from: the right image, a registered depth image, a disparity image, or nowhere. (stereo,
+    ## depth, disparity, none)
+    # depth_source: "stereo"
+
+    ## Whether the images are raw, and need rectifying; `true` and `false` work too. Outputs line up with the raw
+    ## left image. (auto, yes, no)
+    # rectify: "auto"
+
+    ## Metres between the cameras. 0 reads it from the calibration. (0 to 100)
+    # baseline: 0.0
+
     ## The tracker to run: the usual one, one helped by a network, or the method of either paper. (default, deep,
     ## paper, dictionary)
     # preset: "default"
@@ -16,10 +27,6 @@
     ## Configure and activate without waiting for a lifecycle manager.
     autostart: true
 
-    ## Where depth comes from: the right image, a registered depth image, a disparity image, or nowhere. (stereo,
-    ## depth, disparity, none)
-    # depth_source: "stereo"
-
     ## With `compressed`, left and right images come from the /compressed topics below their names. (raw,
     ## compressed)
     # image_transport: "raw"
@@ -27,12 +34,6 @@
     ## With `compressedDepth`, depth images come from the /compressedDepth topic below their name. (raw,
     ## compressedDepth)
     # depth_transport: "raw"
-
-    ## Rectify raw images from their CameraInfo. Outputs still line up with the raw left image.
-    # rectify: false
-
-    ## Metres between the cameras. 0 reads it from the CameraInfo. (0 to 100)
-    # baseline: 0.0
 
     ## Reliability of the subscriptions. `auto` follows what each topic's publishers offer. (auto, reliable,
     ## best_effort)

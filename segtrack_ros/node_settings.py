@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from segtrack_ros.camera.settings import CameraSettings
 from segtrack_ros.core.config import PRESETS
-from segtrack_ros.core.settings import Settings, setting
+from segtrack_ros.core.settings import setting
 
 
 @dataclass(frozen=True)
-class NodeSettings(Settings):
+class NodeSettings(CameraSettings):
     preset: str = setting(
         "default",
         "The tracker to run: the usual one, one helped by a network, or the method of either paper.",
@@ -21,12 +22,6 @@ class NodeSettings(Settings):
         "CPUExecutionProvider", "The ONNX Runtime provider that runs the deep preset's network.", fixed=True
     )
     autostart: bool = setting(True, "Configure and activate without waiting for a lifecycle manager.", fixed=True)
-    depth_source: str = setting(
-        "stereo",
-        "Where depth comes from: the right image, a registered depth image, a disparity image, or nowhere.",
-        choices=("stereo", "depth", "disparity", "none"),
-        fixed=True,
-    )
     image_transport: str = setting(
         "raw",
         "With `compressed`, left and right images come from the /compressed topics below their names.",
@@ -39,10 +34,6 @@ class NodeSettings(Settings):
         choices=("raw", "compressedDepth"),
         fixed=True,
     )
-    rectify: bool = setting(
-        False, "Rectify raw images from their CameraInfo. Outputs still line up with the raw left image.", fixed=True
-    )
-    baseline: float = setting(0.0, "Metres between the cameras. 0 reads it from the CameraInfo.", 0.0, 100.0)
     reliability: str = setting(
         "auto",
         "Reliability of the subscriptions. `auto` follows what each topic's publishers offer.",

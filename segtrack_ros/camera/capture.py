@@ -1,11 +1,10 @@
-"""One instant of a recording, before and after its images are decoded."""
+"""One instant of a camera, before its images are decoded."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from segtrack_ros.camera.calibration import Calibration
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.frame import Frame
 
 SECOND = 1_000_000_000
 DEFAULT_FPS = 30.0
@@ -21,27 +20,12 @@ class Capture:
 
     stamp: int
     left: Load
-    partner: Load | None = None  # the right image or the depth image of the same instant
+    partner: Load | None = None  # the right, depth or disparity image of the same instant
     calibrations: Calibrations = (None, None)
     frame_id: str = DEFAULT_FRAME_ID
     logged: int | None = None  # when a bag recorded the left image
-
-
-@dataclass(frozen=True, eq=False)
-class RecordedFrame:
-    number: int  # 0-based, among the recording's left images
-    frame: Frame
-    stamp: int
-    logged: int
-    frame_id: str = DEFAULT_FRAME_ID
-    calibrations: Calibrations = (None, None)
-    camera_problem: str = ""
-
-    @classmethod
-    def of(cls, number: int, frame: Frame) -> "RecordedFrame":
-        """For a frame that comes from no file."""
-        stamp = round(frame.stamp * SECOND)
-        return cls(number, frame, stamp, stamp)
+    topic: str = ""  # the left image's; files have none
+    baseline: float = 0.0  # that of a disparity image, which carries its own
 
 
 @dataclass(frozen=True)

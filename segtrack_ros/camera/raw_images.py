@@ -1,14 +1,50 @@
-"""Tells whether a recording still needs rectifying: its calibration looks the same either way."""
+"""Tells whether a camera's images still need rectifying: its calibration looks the same either way."""
+
+import re
+from collections.abc import Callable
 
 import numpy as np
 
 from segtrack_ros.camera.calibration import Calibration
+from segtrack_ros.camera.capture import Calibrations
 from segtrack_ros.camera.lens import Lens
+from segtrack_ros.camera.settings import CameraSettings
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.depth.row_alignment import MIN_MATCHES, corner_matches
+from segtrack_ros.core.frame import Frame
 
 _MAX_ERROR = 3.0  # pixels; a match that is further off its row counts no more than this
 _CLEAR_LEAD = 0.9
+
+
+class RawImages:
+    """A stereo camera is judged by its first pair, and any other by its topic's name."""
+
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        self._tell = tell
+        self._judged: tuple[Calibrations, bool] | None = None
+
+    def need_rectifying(self, frame: Frame, calibrations: Calibrations, topic: str, settings: CameraSettings) -> bool:
+        left, right = calibrations
+        if settings.rectify != "auto":
+            return settings.rectify == "yes"
+        if left is None or not (left.is_raw or (right and right.is_raw)) or re.search(r"(?<![a-z])rect", topic):
+            return False
+        if settings.depth_source != "stereo" or right is None:
+            return bool(topic) and settings.depth_source in ("depth", "disparity")
+        if self._judged and self._judged[0] == calibrations:
+            return self._judged[1]
+        if frame.right is None:
+            return bool(topic)
+        is_raw = pair_is_raw(frame.left, frame.right, (left, right))
+        if is_raw is None:
+            is_raw = bool(topic)
+            self._tell(
+                "the first pair does not show whether it is rectified, so the images were taken as "
+                + ("raw; if they are not, set rectify to no" if is_raw else "rectified; if not, set rectify to yes")
+            )
+        self._judged = calibrations, is_raw
+        return is_raw
 
 
 def pair_is_raw(left: Array, right: Array, calibrations: tuple[Calibration, Calibration]) -> bool | None:

@@ -30,7 +30,7 @@ class Rectifier:
         right = None
         if raw.right is not None:
             if self._right_maps is None:
-                raise InputError("the right image cannot be rectified without the right camera's calibration")
+                raise InputError("there is no calibration of the right camera")
             right = _resampled(raw.right, self._right_maps)
         depth = None if raw.depth is None else self._nearest(raw.depth)
         return replace(raw, left=_resampled(raw.left, self._left_maps), right=right, depth=depth)

@@ -49,10 +49,10 @@ def run(args: argparse.Namespace) -> int:
 def _track(scene: "Scene", folder: Path, overwrite: bool) -> None:
     from tqdm import tqdm
 
-    from segtrack_ros.camera.capture import RecordedFrame
     from segtrack_ros.cli.track_run import ready_tracker
     from segtrack_ros.core.config import TrackerConfig
     from segtrack_ros.demo.score import Score
+    from segtrack_ros.recordings.recording import RecordedFrame
     from segtrack_ros.recordings.results import result_folder
     from segtrack_ros.recordings.results.result_writer import ResultWriter
 

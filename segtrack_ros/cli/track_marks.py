@@ -1,7 +1,6 @@
 """The marks that a run starts from."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -42,11 +41,11 @@ def _strokes(object_file: Path, background_file: Path | None = None) -> Mark:
     return Mark(object_strokes=on, background_strokes=off)
 
 
-def selected_marks(frame: Frame, config: TrackerConfig, is_raw: bool) -> list[Mark]:
+def selected_marks(frame: Frame, config: TrackerConfig) -> list[Mark]:
     """From the marking window, on the image as it was recorded."""
     from segtrack_ros.marking import select_marks
 
-    marks = select_marks(replace(frame, right=None) if is_raw else frame, config)
+    marks = select_marks(frame, config)
     if not marks:
         raise InputError("the window was closed with nothing marked")
     return sorted(marks, key=lambda mark: mark.id or 0)

@@ -14,21 +14,20 @@ import yaml
 from tqdm import tqdm
 
 from segtrack_ros import __version__
-from segtrack_ros.camera.capture import RecordedFrame, Topics
-from segtrack_ros.camera.rectifier import Rectifier
+from segtrack_ros.camera.capture import Topics
+from segtrack_ros.camera.preparation import CANNOT_RECTIFY
 from segtrack_ros.cli.track_marks import given_marks, labels_of, selected_marks
-from segtrack_ros.cli.track_rectification import rectifier_for, should_rectify
-from segtrack_ros.cli.track_settings import RunSettings, run_settings
+from segtrack_ros.cli.track_settings import run_settings
 from segtrack_ros.cli.track_summary import Summary
 from segtrack_ros.core.config import TrackerConfig
+from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
-from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.result import TrackResult
 from segtrack_ros.core.tracker import Tracker
 from segtrack_ros.node_settings import NodeSettings
 from segtrack_ros.recordings.background import read_ahead, write_behind
 from segtrack_ros.recordings.files.mask_files import write_labels
-from segtrack_ros.recordings.recording import Recording, open_recording
+from segtrack_ros.recordings.recording import RecordedFrame, Recording, open_recording
 from segtrack_ros.recordings.results import result_folder
 from segtrack_ros.recordings.results.result_writer import ResultWriter
 from segtrack_ros.recordings.whole_files import write_whole
@@ -39,73 +38,69 @@ _COMPILING_AFTER = 3.0  # seconds
 
 def track(args: argparse.Namespace) -> int:
     """Nothing in the output folder is touched until the first frame has been tracked."""
-    settings = run_settings(args)
+    settings, config = run_settings(args)
     result_folder.check_free(args.out, args.overwrite, _inputs(args))
-    topics = Topics(args.left_topic, args.right_topic, args.depth_topic, settings.mono)
-    more = {"depth": args.depth, "topics": topics, "baseline": settings.baseline}
+    topics = Topics(args.left_topic, args.right_topic, args.depth_topic, mono=settings.depth_source == "none")
+    more = {"depth": args.depth, "topics": topics, "settings": settings}
     with (
         open_recording(args.input, args.right, args.calib, args.fps, **more) as recording,
         closing(recording.recorded_frames(args.start, args.end)) as frames,
     ):
-        _Run(args, settings, recording, next(frames)).track(frames)
+        _Run(args, settings, config, recording).track(next(frames), frames)
     return int(recording.notes.has_faults)
 
 
 class _Run:
-    def __init__(self, args: argparse.Namespace, settings: RunSettings, recording: Recording, first: RecordedFrame):
-        self._args, self._settings, self._recording, self._first = args, settings, recording, first
-        self._rectifies = should_rectify(settings.rectify, first, recording)
+    def __init__(self, args: argparse.Namespace, settings: NodeSettings, config: TrackerConfig, recording: Recording):
+        self._args, self._settings, self._config, self._recording = args, settings, config, recording
+        self._rectified = False
         self._summary = Summary(expects_position=recording.partner is not None)
 
-    def track(self, later: Iterator[RecordedFrame]) -> None:
+    def track(self, first: RecordedFrame, later: Iterator[RecordedFrame]) -> None:
         args, recording = self._args, self._recording
+        if self._settings.rectify == "yes" and first.problem.startswith(CANNOT_RECTIFY):
+            raise InputError(f"{first.problem}; rectifying needs each camera's calibration, as --calib gives it")
         if recording.topics:
             print(f"reading {' and '.join(recording.topics)}")
-        if self._rectifies:
+        if first.rectifier:
+            self._rectified = True
             print("rectifying the images; results line up with the raw left image")
-        marks, tracker = self._marks_and_tracker()
-        _, rectifier, frame = self._prepared(self._first)
-        result = tracker.step(frame, [rectifier.mark(mark) for mark in marks] if rectifier else marks)
+        # Bad marks are refused before the slow start, and a selection is not drawn for a start that fails.
+        size = first.frame.size
+        marks = [] if args.select else given_marks(args, size)
+        tracker = ready_tracker(self._config, self._settings)
+        marks = marks or selected_marks(Frame(first.picture) if first.rectifier else first.frame, self._config)
+        result = tracker.step(first.frame, [first.rectified(mark) for mark in marks])
         started = time.perf_counter() - result.ms / 1000
         result_folder.clear(args.out, args.overwrite, _inputs(args))
         try:
             with ResultWriter(args.out, recording.fps, args.overlay, args.posteriors, args.bag) as self._writer:
                 self._describe(is_complete=False)
                 if args.select:
-                    write_labels(args.out / result_folder.SELECTION, labels_of(marks, frame.size))
+                    write_labels(args.out / result_folder.SELECTION, labels_of(marks, size))
                     print(f"to repeat this run, replace --select with --mask {args.out / result_folder.SELECTION}")
-                with read_ahead(map(self._prepared, later)) as prepared, write_behind(self._write) as write:
-                    steps = ((recorded, lens, tracker.step(frame)) for recorded, lens, frame in prepared)
+                with read_ahead(later) as frames, write_behind(self._write) as write:
+                    steps = ((recorded, tracker.step(recorded.frame)) for recorded in frames)
                     with self._progress() as progress:
-                        for step in chain([(self._first, rectifier, result)], steps):
+                        for step in chain([(first, result)], steps):
                             write(*step)
                             progress.update()
             self._describe(is_complete=not recording.notes.has_faults)
         finally:
             self._report(time.perf_counter() - started)
 
-    def _marks_and_tracker(self) -> tuple[list[Mark], Tracker]:
-        """Bad marks are refused before the slow start, and a selection is not drawn for a start that fails."""
-        frame, config = self._first.frame, self._settings.config
-        marks = [] if self._args.select else given_marks(self._args, frame.size)
-        tracker = ready_tracker(config, self._settings.node)
-        return marks or selected_marks(frame, config, self._rectifies), tracker
-
-    def _prepared(self, recorded: RecordedFrame) -> tuple[RecordedFrame, Rectifier | None, Frame]:
-        rectifier = rectifier_for(recorded) if self._rectifies else None
-        return recorded, rectifier, rectifier.frame(recorded.frame) if rectifier else recorded.frame
-
-    def _write(self, recorded: RecordedFrame, rectifier: Rectifier | None, result: TrackResult) -> None:
-        result = rectifier.result(result) if rectifier else result
+    def _write(self, recorded: RecordedFrame, result: TrackResult) -> None:
+        result = recorded.as_received(result)
         self._writer.write(recorded, result)
-        self._summary.add(recorded, result)
+        self._summary.add(result)
+        self._rectified |= recorded.rectifier is not None
 
     def _progress(self) -> tqdm:
         ends = [end for end in (self._recording.count, None if self._args.end is None else self._args.end + 1) if end]
         return tqdm(total=min(ends) - self._args.start if ends else None, unit="frame", disable=None, leave=False)
 
     def _describe(self, is_complete: bool) -> None:
-        settings = {name: list(v) if isinstance(v, tuple) else v for name, v, _ in self._settings.config.entries()}
+        settings = {name: list(v) if isinstance(v, tuple) else v for name, v, _ in self._config.entries()}
         description = {
             "format": RESULT_FORMAT,
             "version": __version__,
@@ -114,8 +109,8 @@ class _Run:
             "topics": self._recording.topics,
             "start": self._args.start,
             "boxes": [list(box) for box in self._args.box or ()],
-            "rectified": self._rectifies,
-            "settings": {"preset": self._settings.node.preset, **settings},
+            "rectified": self._rectified,
+            "settings": {"preset": self._settings.preset, **settings},
         }
         text = yaml.safe_dump(description, sort_keys=False, allow_unicode=True, encoding="utf-8")
         write_whole(self._args.out / result_folder.RUN, text)

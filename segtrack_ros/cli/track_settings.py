@@ -2,7 +2,6 @@
 
 import argparse
 import difflib
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,40 +14,10 @@ from segtrack_ros.recordings.parameter_files import read_parameters
 _OF_EVERY_NODE = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
-@dataclass(frozen=True)
-class RunSettings:
-    node: NodeSettings
-    config: TrackerConfig
-    rectify: str  # auto, yes or no
-    baseline: float
-    mono: bool
-
-
 def read_settings(file: Path | None, preset: str | None) -> tuple[NodeSettings, TrackerConfig]:
     """A --config file's settings over those of `preset`, or of the file's own preset."""
-    return _checked(_given(file), file, preset)
-
-
-def run_settings(args: argparse.Namespace) -> RunSettings:
-    """Those of the node's own parameters that make sense for a recording apply."""
-    given = _given(args.config)
-    node, config = _checked(given, args.config, args.preset)
-    names_depth = args.right or args.right_topic or args.depth or args.depth_topic
-    return RunSettings(
-        node=node,
-        config=config,
-        rectify=args.rectify or ("yes" if node.rectify else "no" if "rectify" in given else "auto"),
-        baseline=args.baseline or node.baseline,
-        mono=args.mono or (node.depth_source == "none" and not names_depth),
-    )
-
-
-def _given(file: Path | None) -> dict[str, Any]:
     given = read_parameters(file) if file else {}
-    return {name: value for name, value in given.items() if name.partition(".")[0] not in _OF_EVERY_NODE}
-
-
-def _checked(given: dict[str, Any], file: Path | None, preset: str | None) -> tuple[NodeSettings, TrackerConfig]:
+    given = {name: value for name, value in given.items() if name.partition(".")[0] not in _OF_EVERY_NODE}
     try:
         _check_names(given)
         node = NodeSettings().updated(_known_to(NodeSettings(), given))
@@ -56,6 +25,15 @@ def _checked(given: dict[str, Any], file: Path | None, preset: str | None) -> tu
         return node, TrackerConfig.preset(node.preset).updated(_known_to(TrackerConfig(), given))
     except InputError as error:
         raise InputError(f"{file}: {error}" if file else str(error)) from None
+
+
+def run_settings(args: argparse.Namespace) -> tuple[NodeSettings, TrackerConfig]:
+    """Those of the node's own parameters that make sense for a recording apply."""
+    node, config = read_settings(args.config, args.preset)
+    options = {name: getattr(args, name) for name in ("rectify", "baseline") if getattr(args, name)}
+    if args.mono or args.right or args.right_topic or args.depth or args.depth_topic:
+        options["depth_source"] = "none" if args.mono else "stereo"
+    return node.updated(options), config
 
 
 def _known_to(settings: Settings, given: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from segtrack_ros.camera.capture import RecordedFrame
 from segtrack_ros.core.result import State, TrackResult
 
 
@@ -16,14 +15,14 @@ class Summary:
         self._unplaced: Counter[int] = Counter()
         self._first_problems: dict[int, str] = {}
 
-    def add(self, recorded: RecordedFrame, result: TrackResult) -> None:
+    def add(self, result: TrackResult) -> None:
         self.frames += 1
         self._tracker_ms += result.ms
         for tracked in result.objects:
             self._states[tracked.id][tracked.state] += 1
             if self._expects_position and tracked.state is State.TRACKING and tracked.position is None:
                 self._unplaced[tracked.id] += 1
-                self._first_problems.setdefault(tracked.id, recorded.camera_problem or tracked.position_problem)
+                self._first_problems.setdefault(tracked.id, tracked.position_problem)
 
     def lines(self, folder: Path, seconds: float) -> list[str]:
         each = (

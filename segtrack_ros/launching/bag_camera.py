@@ -7,7 +7,6 @@ from pathlib import Path
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.launching.camera_topics import DEPTH_SOURCES
 from segtrack_ros.recordings.bags.bag import Bag
-from segtrack_ros.recordings.bags.captures import Source
 from segtrack_ros.recordings.bags.topics import BagTopics, ImageTopic
 
 
@@ -15,7 +14,6 @@ from segtrack_ros.recordings.bags.topics import BagTopics, ImageTopic
 class BagCamera:
     topics: dict[str, str]  # by role, as the bag names them
     frame_id: str
-    is_raw: bool
 
 
 def find_camera(path: Path, given: dict[str, str], wants_depth: bool) -> BagCamera:
@@ -37,9 +35,7 @@ def find_camera(path: Path, given: dict[str, str], wants_depth: bool) -> BagCame
             topics[role] = "/" + given[role].lstrip("/")
             if topics[role] not in bag.types:
                 raise InputError(f"{role}: {path} has nothing on {topics[role]}; it has {', '.join(sorted(bag.types))}")
-        calibration = Source(bag, left.name, topics.get("left_info")).first_calibration()
-    is_raw = calibration is not None and calibration.is_raw and "rect" not in left.name
-    return BagCamera(topics, left.frame_id, is_raw)
+    return BagCamera(topics, left.frame_id)
 
 
 def _partner(found: BagTopics, left: ImageTopic) -> dict[str, ImageTopic]:

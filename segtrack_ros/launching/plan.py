@@ -54,7 +54,7 @@ def plan_bag(arguments: Arguments, config: Path, namespace: str) -> Plan:
     camera = find_camera(bag, given, wants_depth=arguments.text("depth_source") != "none")
     plan = _plan(arguments, config, namespace, camera.topics)
     # In a loop, a tracker that is slower than the bag would fall ever further behind.
-    plan.defaults = {"depth_source": "none", "every_frame": not loop, "rectify": camera.is_raw} | plan.defaults
+    plan.defaults = {"depth_source": "none", "every_frame": not loop} | plan.defaults
     plan.clock["use_sim_time"] = True
     plan.camera_frame = camera.frame_id
     plan.player = ("ros2", "bag", "play", str(bag), "--rate", str(rate), *_PLAYER_OPTIONS, *["--loop"] * loop)

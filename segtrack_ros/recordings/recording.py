@@ -6,15 +6,32 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from segtrack_ros.camera.calibration import camera_for
-from segtrack_ros.camera.capture import SECOND, Calibrations, Capture, RecordedFrame, Topics
+from segtrack_ros.camera.capture import DEFAULT_FRAME_ID, SECOND, Calibrations, Capture, Topics
 from segtrack_ros.camera.pixels import BitDepth
+from segtrack_ros.camera.preparation import FramePreparer, PreparedFrame
+from segtrack_ros.camera.settings import CameraSettings
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.recordings.bags.paths import is_bag
 from segtrack_ros.recordings.files.calibration_files import read_calibration, read_stereo_calibration
 from segtrack_ros.recordings.files.image_folder import ImageFolder
 from segtrack_ros.recordings.notes import Notes
+
+AS_RECORDED = CameraSettings(rectify="no")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RecordedFrame(PreparedFrame):
+    number: int  # 0-based, among the recording's left images
+    stamp: int  # nanoseconds
+    logged: int
+    frame_id: str = DEFAULT_FRAME_ID
+
+    @classmethod
+    def of(cls, number: int, frame: Frame) -> "RecordedFrame":
+        """For a frame that comes from no file."""
+        stamp = round(frame.stamp * SECOND)
+        return cls(frame.left, frame, number=number, stamp=stamp, logged=stamp)
 
 
 @dataclass
@@ -29,7 +46,11 @@ class Recording:
     notes: Notes
     topics: list[str] = field(default_factory=list)  # those read from a bag, the left first
     calibrations: Calibrations | None = None  # in place of a bag's own
-    baseline: float = 0.0
+    settings: CameraSettings = AS_RECORDED
+
+    def __post_init__(self) -> None:
+        self.settings = replace(self.settings, depth_source="depth" if self.partner == "depth" else "stereo")
+        self._preparer = FramePreparer(self.notes.warn, self.calibrations)
 
     def frames(self) -> Iterator[Frame]:
         """Every frame; an unreadable one is an error."""
@@ -51,21 +72,16 @@ class Recording:
             raise InputError(f"there is no frame {start}: {self.path} has {number + 1} frames, numbered from 0")
 
     def _read(self, number: int, capture: Capture, strict: bool) -> RecordedFrame:
-        frame = Frame(capture.left(), stamp=capture.stamp / SECOND)
-        calibrations = self.calibrations or capture.calibrations
-        camera, problem = camera_for(*calibrations, frame.size, self.baseline, self.partner == "right")
-        frame = replace(frame, camera=camera)
-        if capture.partner:
-            try:
-                image = capture.partner()
-                frame = replace(frame, depth=image) if self.partner == "depth" else replace(frame, right=image)
-            except InputError as error:
-                if strict:
-                    raise
-                kind = f"frames tracked from the left image alone, as the {self.partner} one is unreadable"
-                self.notes.fault(kind, f"frame {number}: {error}")
+        prepared = self._preparer.prepare(capture, self.settings)
+        if prepared.partner_error:
+            if strict:
+                raise InputError(prepared.partner_error)
+            kind = f"frames tracked from the left image alone, as the {self.partner} one is unusable"
+            self.notes.fault(kind, f"frame {number}: {prepared.partner_error}")
         logged = capture.stamp if capture.logged is None else capture.logged
-        return RecordedFrame(number, frame, capture.stamp, logged, capture.frame_id, calibrations, problem)
+        return RecordedFrame(
+            **vars(prepared), number=number, stamp=capture.stamp, logged=logged, frame_id=capture.frame_id
+        )
 
 
 @contextmanager
@@ -77,7 +93,7 @@ def open_recording(
     *,
     depth: Path | str | None = None,
     topics: Topics | None = None,
-    baseline: float = 0.0,
+    settings: CameraSettings = AS_RECORDED,
 ) -> Iterator[Recording]:
     """Open a folder of images, a video or a bag.
 
@@ -102,7 +118,7 @@ def open_recording(
             raise InputError(f"{path} is a bag: name its depth image with --depth-topic")
         else:
             recording = _from_bag(path, right_path, topics, fps, resources)
-        yield replace(recording, calibrations=calibrations, baseline=baseline)
+        yield replace(recording, calibrations=calibrations, settings=settings)
 
 
 def _read_calibrations(files: Sequence[Path | str]) -> Calibrations:

@@ -145,7 +145,7 @@ def test_with_no_source_of_depth_nothing_is_waited_for(restart, shots):
     assert "alone" not in rig.process.log
 
 
-def test_raw_pairs_are_rectified_and_outputs_line_up_with_the_raw_image(restart, shots, infos):
+def raw_shots(shots, infos):
     """Both cameras have their principal points elsewhere, the right one 12 pixels lower than the left."""
     shifts = (20, -5), (0, 7)
     for info, shift in zip(infos, shifts, strict=True):
@@ -157,9 +157,26 @@ def test_raw_pairs_are_rectified_and_outputs_line_up_with_the_raw_image(restart,
         frame = replace(shot.frame, left=left, right=np.roll(shot.frame.right, shifts[1], axis=(1, 0)))
         return replace(shot, frame=frame, labels=labels)
 
-    rig = restart(rectify=True)
+    return [raw(shot) for shot in shots[:FRAMES]]
+
+
+def test_raw_pairs_are_rectified_and_outputs_line_up_with_the_raw_image(restart, shots, infos):
+    rig, raw = restart(rectify=True), raw_shots(shots, infos)
     rig.send_infos(*infos)
-    assert is_placed(last_object(rig, [raw(shot) for shot in shots[:FRAMES]]), shots)
+    assert is_placed(last_object(rig, raw), shots)
+
+
+def test_raw_topics_are_recognised_as_in_a_bag(start_node, connect, shots, infos):
+    def send(frame, stamp):
+        for side in ("left", "right"):
+            rig.publish(f"{side}/image_raw", image(getattr(frame, side), stamp))
+
+    remaps = [part for side in ("left", "right") for part in ("-r", f"{side}/image_rect:={side}/image_raw")]
+    with start_node(*remaps, sync_timeout=30.0) as process, connect(process.ready()) as rig:
+        rig.record("mask", "objects")
+        raw = raw_shots(shots, infos)
+        rig.send_infos(*infos)
+        assert is_placed(last_object(rig, raw, send), shots)
 
 
 def test_rectifying_waits_for_no_calibration(restart, shots):

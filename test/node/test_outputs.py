@@ -115,6 +115,8 @@ def test_only_outputs_with_a_listener_are_computed(rig, shots):
     node.create_subscription(Image, "~/mask", print, 1)
     wait_until(outputs.wanted, "the listener")
     result = TrackResult(0.0, shots[0].labels, (), 0.0)
-    outputs.publish(View(Capture(0, image(frame.left), 0.0), None, frame), result, 0)  # no picture for an overlay
+    outputs.publish(
+        View(None, frame, capture=Capture(0, image(frame.left), 0.0)), result, 0
+    )  # no picture for an overlay
     node.destroy_node()
     assert "mask" in vars(result) and "posterior" not in vars(result)

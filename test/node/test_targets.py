@@ -34,7 +34,7 @@ class Scripted(Targets):
         return overlap(self.tracker.result.labels == object_id, self._shots[self.index].labels == object_id) > 0.75
 
     def _decoded(self, capture):
-        return View(capture, capture.left.frame.left, capture.left.frame)
+        return View(capture.left.frame.left, capture.left.frame, capture=capture)
 
 
 @pytest.fixture

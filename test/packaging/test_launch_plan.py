@@ -75,9 +75,9 @@ def test_parameters_get_their_types_and_paths_become_absolute(robot, tmp_path, m
     monkeypatch.chdir(tmp_path)
     (tmp_path / "1e3").touch()
     plan = robot(mask="1e3", baseline="1", rectify="True", preset="deep")
-    expected = {"baseline": 1.0, "rectify": True, "preset": "deep", "initial_mask": str(tmp_path / "1e3")}
+    expected = {"baseline": 1.0, "rectify": "True", "preset": "deep", "initial_mask": str(tmp_path / "1e3")}
     assert plan.parameters == {**expected, "initial_box": ""}
-    assert NodeSettings().updated(plan.parameters).rectify
+    assert NodeSettings().updated(plan.parameters).rectify == "yes"
 
 
 def test_a_fixed_frame_starts_the_bridge(robot):
@@ -130,7 +130,7 @@ def test_a_bag_plays_on_its_own_clock_and_its_path_is_one_word(bag, stereo_bag):
     assert plan.player[:6] == ("ros2", "bag", "play", str(stereo_bag), "--rate", "0.5")
     assert "--clock" in plan.player and "--loop" not in plan.player
     assert plan.clock == {"use_sim_time": True}
-    assert plan.defaults == {"depth_source": "stereo", "every_frame": True, "rectify": False}
+    assert plan.defaults == {"depth_source": "stereo", "every_frame": True}
     assert dict(plan.remappings)["right/camera_info"] == "/right/camera_info"
 
 
@@ -148,12 +148,6 @@ def test_a_bags_camera_is_found(bag, tmp_path):
     }
     assert (plan.defaults["depth_source"], plan.camera_frame) == ("depth", "eye")
     assert bag(bag_of(tmp_path / "mono", "/image")).defaults["depth_source"] == "none"
-
-
-@pytest.mark.parametrize(("kind", "is_raw"), [("image_raw", True), ("image_rect", False)])
-def test_only_a_bags_raw_images_are_rectified(bag, tmp_path, kind, is_raw):
-    topics = [f"/{side}/{name}" for side in ("left", "right") for name in (kind, "camera_info")]
-    assert bag(bag_of(tmp_path / "b", *topics, distortion=0.1)).defaults["rectify"] is is_raw
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ import pytest
 from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import Reader
 
-from segtrack_ros.camera.capture import RecordedFrame
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.camera import Camera
 from segtrack_ros.core.errors import InputError
@@ -21,7 +20,7 @@ from segtrack_ros.recordings.background import read_ahead, write_behind
 from segtrack_ros.recordings.bags.writer import write_camera_bag
 from segtrack_ros.recordings.files.mask_files import read_annotation
 from segtrack_ros.recordings.files.sequences import open_sequence
-from segtrack_ros.recordings.recording import open_recording
+from segtrack_ros.recordings.recording import RecordedFrame, open_recording
 from segtrack_ros.recordings.results import result_folder
 from segtrack_ros.recordings.results.result_writer import ResultWriter
 
@@ -39,7 +38,8 @@ def write(tmp_path, numbered):
         with ResultWriter(tmp_path, **outputs) as writer:
             for number in numbers:
                 frame = Frame(numbered.image(number))
-                writer.write(RecordedFrame(number, frame, STAMP + number, STAMP + 1000 + number, "optical"), RESULT)
+                times = {"stamp": STAMP + number, "logged": STAMP + 1000 + number}
+                writer.write(RecordedFrame(frame.left, frame, number=number, frame_id="optical", **times), RESULT)
 
     return frames
 

@@ -19,6 +19,7 @@ class Capture:
     partner: Any = None  # the right, depth or disparity image
     left_info: Any = None
     right_info: Any = None
+    topic: str = ""  # the left image's
 
     @property
     def nbytes(self) -> int:

@@ -42,7 +42,7 @@ class Inputs:
 
         settings = parameters.settings
         # These come first, so that one which arrives along with an image is read before it.
-        if settings.depth_source != "none" or settings.rectify:
+        if settings.depth_source != "none" or settings.rectify == "yes":
             self._subscribe_info("left")
         if settings.depth_source == "stereo":
             self._subscribe_info("right")
@@ -114,5 +114,6 @@ class Inputs:
     def _pass_on(self, captures: list[Capture]) -> None:
         for capture in captures:
             capture.left_info, capture.right_info = self._infos.get("left info"), self._infos.get("right info")
+            capture.topic = self.subscriptions["left"].stream.topic
         if captures:
             self._deliver(captures)

@@ -1,5 +1,6 @@
 """Marks, as the ~/init service and the parameters give them."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ def read_request(request: Any, current: View | None) -> Request:
         return Request(mark, stamp)
     picture = Capture(stamp, request.image, arrived=0.0)
     if current is not None:
-        picture.left_info, picture.right_info = current.capture.left_info, current.capture.right_info
+        picture = replace(current.capture, stamp=stamp, left=request.image, partner=None)
     return Request(mark, stamp, picture)
 
 

@@ -91,7 +91,7 @@ class BagCaptures:
             if side == LEFT:
                 frame_id = (message and message.header.frame_id) or DEFAULT_FRAME_ID
                 cameras = calibrations[LEFT], calibrations.get(PARTNER)
-                content = Capture(stamp, content, None, cameras, frame_id, raw.logged)
+                content = Capture(stamp, content, None, cameras, frame_id, raw.logged, source.topic)
             else:
                 self._partner_stamps.append(stamp)
             yield Arrival(side, stamp, raw.logged, content, len(raw.data))

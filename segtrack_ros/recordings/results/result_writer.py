@@ -6,11 +6,12 @@ from typing import Any
 
 import cv2
 
-from segtrack_ros.camera.capture import DEFAULT_FPS, RecordedFrame
+from segtrack_ros.camera.capture import DEFAULT_FPS
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.result import TrackResult
 from segtrack_ros.drawing import draw_overlay
 from segtrack_ros.recordings.files.mask_files import write_labels
+from segtrack_ros.recordings.recording import RecordedFrame
 from segtrack_ros.recordings.results.result_folder import BAG, MASKS, OVERLAY, POSTERIORS, TRACKS
 from segtrack_ros.recordings.results.tracks_table import TracksTable
 from segtrack_ros.recordings.whole_files import write_whole
@@ -47,7 +48,7 @@ class ResultWriter:
     def write(self, recorded: RecordedFrame, result: TrackResult) -> None:
         name = f"{recorded.number:05d}.png"
         if self._video or self._bag:
-            overlay = draw_overlay(recorded.frame.left, result)
+            overlay = draw_overlay(recorded.picture, result)
             if self._bag:
                 _write_topics(self._bag, recorded, result, overlay)
             if self._video:
