@@ -1,8 +1,10 @@
 # One object in one frame.
 
+# Values of state. An occluded object is expected nearby, and a lost one is searched for in the whole image.
+# Both have an empty mask. No comment may follow a value: some readers take it for a part of the string.
 string TRACKING=tracking
-string OCCLUDED=occluded  # expected nearby; empty mask
-string LOST=lost          # searching the whole image; empty mask
+string OCCLUDED=occluded
+string LOST=lost
 
 uint8 id                  # the object's value in ~/labels
 string state

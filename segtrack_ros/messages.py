@@ -16,6 +16,8 @@ _FLOAT32 = 7  # of sensor_msgs/PointField
 _POINT = np.dtype([("xyz", "<f4", 3), ("rgb", "<u4")])
 _UNKNOWN_VARIANCE = 1e6  # of an orientation that is not measured
 _LEAST_SIZE = 0.02  # metres; RViz complains of a marker with a side of zero
+# Neither is the colour of an object, which its points and its label have.
+_BOX_COLOUR, _ARROW_COLOUR = (0.6, 0.8, 1.0, 0.25), (1.0, 0.6, 0.0, 1.0)
 
 
 class OutputMessages:
@@ -85,22 +87,22 @@ class OutputMessages:
         return self._make("visualization_msgs/msg/MarkerArray", markers=markers)
 
     def _markers(self, header: Any, tracked: TrackedObject, position: Position) -> list[Any]:
-        def marker(name: str, kind: int, at: Array, scale: Iterable[float], alpha: float = 1.0, **more: Any) -> Any:
-            red, green, blue = (value / 255 for value in rgb_of(tracked.id))
-            colour = self._make("std_msgs/msg/ColorRGBA", r=red, g=green, b=blue, a=alpha)
+        def marker(name: str, kind: int, at: Array, scale: Iterable[float], rgba: Iterable[float], **more: Any) -> Any:
+            colour = self._make("std_msgs/msg/ColorRGBA", **dict(zip("rgba", rgba, strict=True)))
             look = {"type": kind, "pose": self._pose(at), "scale": self._xyz("Vector3", scale), "color": colour}
             return self._make("visualization_msgs/msg/Marker", header=header, ns=name, id=tracked.id, **look, **more)
 
-        size = np.maximum(position.size, _LEAST_SIZE)
+        centre, size = _bounds(tracked.points, position)
         letter = max(0.2 * float(size.max()), 0.05)
-        above = position.point - (0, size[1] / 2 + letter, 0)
+        above, own = centre - (0, size[1] / 2 + letter, 0), [value / 255 for value in (*rgb_of(tracked.id), 255)]
         markers = [
-            marker("box", _CUBE, position.point, size, alpha=0.4),
-            marker("label", _TEXT, above, (0, 0, letter), text=f"{tracked.id}:{tracked.state.value}"),
+            marker("box", _CUBE, centre, size, _BOX_COLOUR),
+            marker("label", _TEXT, above, (0, 0, letter), own, text=f"{tracked.id}:{tracked.state.value}"),
         ]
         if position.velocity is not None and np.linalg.norm(position.velocity) > _LEAST_SIZE:
             ends = [self._xyz("Point", end) for end in ((0, 0, 0), position.velocity)]
-            markers.append(marker("velocity", _ARROW, position.point, (letter / 5, letter / 2, 0), points=ends))
+            widths = (letter / 5, letter / 2, 0)
+            markers.append(marker("velocity", _ARROW, position.point, widths, _ARROW_COLOUR, points=ends))
         return markers
 
     def _object(self, tracked: TrackedObject) -> Any:
@@ -133,3 +135,13 @@ class OutputMessages:
     def _xyz(self, kind: str, values: Iterable[float]) -> Any:
         x, y, z = map(float, values)
         return self._make(f"geometry_msgs/msg/{kind}", x=x, y=y, z=z)
+
+
+def _bounds(points: Array | None, position: Position) -> tuple[Array, Array]:
+    """The centre and size of the box around the surface, whose mean is seldom its middle. Stray depths are left out."""
+    if points is None or not len(points):
+        return position.point, np.maximum(position.size, _LEAST_SIZE)
+    trim = len(points) // 50
+    kept = points[np.argsort(points[:, 2])[trim : len(points) - trim]]
+    low, high = kept.min(axis=0), kept.max(axis=0)
+    return (low + high) / 2, np.maximum(high - low, _LEAST_SIZE)

@@ -19,6 +19,7 @@ HAS_ROS = find_spec("rclpy") is not None
 
 # Set before any test module is imported; the processes that tests start inherit it.
 confine_to_this_machine()
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Humble always checks what is put into a message
 # Fast DDS reads its profile once in a process, in whichever test starts ROS first.
 use_large_image_profile()
 

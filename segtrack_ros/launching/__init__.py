@@ -1,1 +1,1 @@
-"""What the launch files start. Only `description` and `camera_frame` need ROS."""
+"""What the launch files start. Only `description` needs ROS."""

@@ -38,6 +38,8 @@ BAG = {
     "loop": "true plays the bag again and again.",
     **SHARED,
 }
+# Camera drivers' launch files have arguments of these names too, and what they hold is not meant for the tracker.
+NEVER_INHERITED = frozenset({"params_file", "rviz_config"})
 
 
 class Arguments:

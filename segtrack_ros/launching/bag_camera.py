@@ -4,16 +4,21 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from segtrack_ros.camera.capture import SECOND
+from segtrack_ros.camera.image_message import nanoseconds
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.launching.camera_topics import DEPTH_SOURCES
 from segtrack_ros.recordings.bags.bag import Bag
 from segtrack_ros.recordings.bags.topics import BagTopics, ImageTopic
 
+_TF_TOPICS = ("/tf", "/tf_static")
+
 
 @dataclass(frozen=True)
 class BagCamera:
     topics: dict[str, str]  # by role, as the bag names them
-    frame_id: str
+    transforms: list[str]  # those of TF's topics that the bag has
+    first_stamp: float  # of the left images, in seconds
 
 
 def find_camera(path: Path, given: dict[str, str], wants_depth: bool) -> BagCamera:
@@ -35,7 +40,8 @@ def find_camera(path: Path, given: dict[str, str], wants_depth: bool) -> BagCame
             topics[role] = "/" + given[role].lstrip("/")
             if topics[role] not in bag.types:
                 raise InputError(f"{role}: {path} has nothing on {topics[role]}; it has {', '.join(sorted(bag.types))}")
-    return BagCamera(topics, left.frame_id)
+        first = next((nanoseconds(image.header.stamp) for _, image in bag.readable(left.name)), 0)
+    return BagCamera(topics, [name for name in _TF_TOPICS if name in bag.types], max(first, 0) / SECOND)
 
 
 def _partner(found: BagTopics, left: ImageTopic) -> dict[str, ImageTopic]:

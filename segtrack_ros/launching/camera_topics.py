@@ -1,5 +1,6 @@
 """Where the camera's messages are: from the launch arguments and a file of ready names."""
 
+import os
 import posixpath
 import re
 from pathlib import Path
@@ -20,14 +21,16 @@ _INPUTS = {
 }
 DEPTH_SOURCES = {"right": "stereo", "depth": "depth", "disparity": "disparity"}
 _TRANSPORTS = {"compressed": "image_transport", "compressedDepth": "depth_transport"}
+_DISTRIBUTIONS = ("humble", "jazzy", "kilted")
 _TOPIC = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
 
-def given_topics(arguments: Arguments, cameras: Path) -> dict[str, str]:
-    """Topics by role. Arguments win over the camera's file, also in the choice of where depth comes from."""
+def given_topics(arguments: Arguments, cameras: Path) -> tuple[dict[str, str], str]:
+    """Topics by role, and the camera file's advice. Arguments win over it, also in where depth comes from."""
+    advice = ""
     topics = {role: arguments.text(role) for role in _INPUTS if arguments.text(role)}
     if arguments.text("camera"):
-        ready = _read_camera(arguments.text("camera"), cameras, arguments.text("camera_prefix"))
+        ready, advice = _read_camera(arguments.text("camera"), cameras, arguments.text("camera_prefix"))
         replaced = DEPTH_SOURCES.keys() if topics.keys() & DEPTH_SOURCES else ()
         topics = {role: name for role, name in ready.items() if role not in replaced} | topics
     elif arguments.text("camera_prefix"):
@@ -37,7 +40,7 @@ def given_topics(arguments: Arguments, cameras: Path) -> dict[str, str]:
             raise InputError(f"{role}: {name!r} is not a ROS topic name")
     if len(sources := sorted(topics.keys() & DEPTH_SOURCES)) > 1 and not arguments.text("depth_source"):
         raise InputError(f"{' and '.join(sources)} each give depth: leave one, or choose with depth_source")
-    return topics
+    return topics, advice
 
 
 def remappings(topics: dict[str, str]) -> list[tuple[str, str]]:
@@ -61,14 +64,21 @@ def _without_transport(name: str) -> str:
     return base if base and ending in _TRANSPORTS else name
 
 
-def _read_camera(name: str, cameras: Path, prefix: str) -> dict[str, str]:
+def _read_camera(name: str, cameras: Path, prefix: str) -> tuple[dict[str, str], str]:
     known = {file.stem: file for file in sorted(cameras.glob("*.yaml"))}
     path = known.get(name) or Path(name).expanduser()
     if not path.is_file():
         raise InputError(f"camera must be a file or one of {', '.join(known)}, not {name!r}")
     topics = read_yaml(path)
-    own_prefix = topics.pop("prefix", None) or ""
+    own_prefix, advice = (str(topics.pop(key, None) or "") for key in ("prefix", "advice"))
+    changes = {key: topics.pop(key) for key in _DISTRIBUTIONS if isinstance(topics.get(key), dict)}
+    topics |= changes.get(os.environ.get("ROS_DISTRO", ""), {})
     for role in topics:
         if role not in _INPUTS:
-            raise InputError(f"{path} has the key {role!r}; the keys are prefix, {', '.join(_INPUTS)}")
-    return {role: posixpath.join(prefix or str(own_prefix), str(topic)) for role, topic in topics.items() if topic}
+            keys = ", ".join(("prefix", "advice", *_INPUTS))
+            raise InputError(
+                f"{path} has the key {role!r}; the keys are {keys}, and a distribution with its own topics"
+            )
+    prefix = prefix or own_prefix
+    ready = {role: posixpath.join(prefix, str(topic)) for role, topic in topics.items() if topic}
+    return ready, advice.replace("{prefix}", prefix)

@@ -1,7 +1,7 @@
 """A plan as launch actions."""
 
+import inspect
 import os
-import shlex
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -10,14 +10,23 @@ from typing import Any
 
 from ament_index_python.packages import get_package_share_directory
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, RegisterEventHandler
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    GroupAction,
+    IncludeLaunchDescription,
+    LogInfo,
+    OpaqueFunction,
+    RegisterEventHandler,
+)
 from launch.event_handlers import OnProcessIO
 from launch.events import Shutdown
+from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 
-from segtrack_ros.launching.arguments import Arguments
+from segtrack_ros.launching.arguments import NEVER_INHERITED, Arguments
 from segtrack_ros.launching.plan import BRIDGE, TRACKER, Plan
 from segtrack_ros.launching.transport import profile_environment
 
@@ -27,17 +36,18 @@ _READY = b"Ready. Listening"
 
 
 def describe(arguments: dict[str, str], planner: Planner) -> LaunchDescription:
+    """In a group, so that the empty defaults do not reach a launch file that is included after this one."""
     declared = [DeclareLaunchArgument(name, default_value="", description=text) for name, text in arguments.items()]
-    return LaunchDescription([*declared, OpaqueFunction(function=_actions, args=[planner])])
+    return LaunchDescription([GroupAction([*declared, OpaqueFunction(function=_actions, args=[planner])])])
 
 
 def _actions(context: Any, planner: Planner) -> list[Any]:
-    texts = context.launch_configurations
+    texts = context.launch_configurations | dict.fromkeys(NEVER_INHERITED - _passed_names(context), "")
     config = Path(get_package_share_directory("segtrack_ros"), "config")
     namespace = make_namespace_absolute(prefix_namespace(texts.get("ros_namespace"), texts["namespace"] or None) or "/")
     plan = planner(Arguments(texts), config, namespace)
-    process = {"additional_env": profile_environment(config, os.environ), "output": "screen"}
-    node = partial(Node, namespace=namespace, **process)
+    node = partial(Node, namespace=namespace, output="screen")
+    sends_images = {"additional_env": profile_environment(config, os.environ)}
 
     def own_node(name: str, executable: str, parameters: dict[str, Any], **more: Any) -> Any:
         files = [plan.params_file] if plan.params_file else []
@@ -50,21 +60,34 @@ def _actions(context: Any, planner: Planner) -> list[Any]:
     defaults = [word for name, value in plan.defaults.items() for word in ("-p", f"{name}:={value}")]
     end = partial(_end, "the tracker", always=True)
     wiring = {"remappings": plan.remappings, "ros_arguments": defaults, "on_exit": end}
-    tracker = own_node(TRACKER, "tracker_node", plan.parameters, **wiring)
-    at_once, when_ready = [tracker], []
+    tracker = own_node(TRACKER, "tracker_node", plan.parameters, **wiring, **sends_images)
+    actions = [LogInfo(msg=plan.advice), tracker] if plan.advice else [tracker]
     if plan.bridge is not None:
-        at_once.append(own_node(BRIDGE, "bridge_node", plan.bridge, on_exit=partial(_end, "the bridge")))
+        actions.append(own_node(BRIDGE, "bridge_node", plan.bridge, on_exit=partial(_end, "the bridge")))
     if plan.player:
-        when_ready.append(ExecuteProcess(cmd=list(plan.player), on_exit=partial(_end, "the player"), **process))
+        end = partial(_end, "the player")
+        player = ExecuteProcess(cmd=list(plan.player), on_exit=end, output="screen", **sends_images)
+        actions.insert(0, _when_ready(tracker, [player]))
     if plan.rviz_layout is not None:
-        rviz = partial(node, package="rviz2", executable="rviz2", parameters=[plan.clock] if plan.clock else None)
-        layout = ["-d", str(plan.rviz_layout)]
-        if plan.camera_frame:
-            at_once.append(rviz(arguments=[*layout, "-f", plan.camera_frame]))
-        else:
-            wrapper = shlex.join([sys.executable, "-m", "segtrack_ros.launching.camera_frame"])
-            when_ready.append(rviz(arguments=layout, prefix=wrapper))
-    return [_when_ready(tracker, when_ready), *at_once]
+        frame = f"{namespace}/{TRACKER}/view".lstrip("/")
+        actions.append(node(executable=sys.executable, arguments=["-m", "segtrack_ros.tools.view_frame", frame]))
+        layout = ["-d", str(plan.rviz_layout), "-f", frame]
+        clock = [plan.clock] if plan.clock else None
+        actions.append(node(package="rviz2", executable="rviz2", arguments=layout, parameters=clock))
+    return actions
+
+
+def _passed_names(context: Any) -> frozenset[str]:
+    """The arguments that were given to this very file. `ros2 launch` includes it too, with its command line's.
+
+    Launch keeps those and every other file's in one mapping, so only the action that includes this file can tell.
+    """
+    callers = (value for frame in inspect.stack(0) for value in list(frame.frame.f_locals.values()))
+    include: Any = next((value for value in callers if isinstance(value, IncludeLaunchDescription)), None)
+    if include is None:
+        return NEVER_INHERITED
+    names = (normalize_to_list_of_substitutions(name) for name, _ in include.launch_arguments)
+    return frozenset(perform_substitutions(context, name) for name in names)
 
 
 def _when_ready(tracker: Any, actions: list[Any]) -> Any:

@@ -1,9 +1,11 @@
 """From launch arguments to what is started, checked before anything is."""
 
 import math
+import os
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,12 +13,10 @@ from typing import Any
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.launching.arguments import Arguments
 from segtrack_ros.launching.camera_topics import given_topics, implied_parameters, remappings
+from segtrack_ros.launching.player import PLAYER, player_command
 from segtrack_ros.recordings.yaml_files import read_yaml
 
 TRACKER, BRIDGE = "segtrack", "segtrack_bridge"
-
-# The mark is for the first frame, so the player waits until the node has found its topics.
-_PLAYER_OPTIONS = ("--clock", "100", "--delay", "2", "--wait-for-all-acked", "5000", "--disable-keyboard-controls")
 
 
 @dataclass
@@ -30,35 +30,50 @@ class Plan:
     clock: dict[str, bool]  # for every node
     bridge: dict[str, str] | None  # its parameters
     rviz_layout: Path | None
-    camera_frame: str = ""  # where it is known beforehand
+    advice: str = ""  # on starting the camera's driver
     player: tuple[str, ...] = ()
 
 
 def plan_robot(arguments: Arguments, config: Path, namespace: str) -> Plan:
     """`namespace` is the nodes' absolute one."""
-    plan = _plan(arguments, config, namespace, given_topics(arguments, config / "cameras"))
+    topics, advice = given_topics(arguments, config / "cameras")
+    plan = _plan(arguments, config, namespace, topics)
+    plan.advice = advice
     if arguments.text("use_sim_time"):
         plan.clock["use_sim_time"] = arguments.flag("use_sim_time")
     return plan
 
 
 def plan_bag(arguments: Arguments, config: Path, namespace: str) -> Plan:
-    from segtrack_ros.launching.bag_camera import find_camera  # slow to import
+    with _environment_kept():
+        from segtrack_ros.launching.bag_camera import find_camera  # slow to import
 
     bag, rate, loop = arguments.path("bag"), arguments.number("rate", 1.0), arguments.flag("loop")
     if bag is None:
         raise InputError("give the bag to play as bag:=PATH")
     if not 0 < rate < math.inf:
         raise InputError(f"rate must be positive, not {rate:g}")
-    given = given_topics(arguments, config / "cameras")
+    given, _ = given_topics(arguments, config / "cameras")
     camera = find_camera(bag, given, wants_depth=arguments.text("depth_source") != "none")
     plan = _plan(arguments, config, namespace, camera.topics)
     # In a loop, a tracker that is slower than the bag would fall ever further behind.
     plan.defaults = {"depth_source": "none", "every_frame": not loop} | plan.defaults
     plan.clock["use_sim_time"] = True
-    plan.camera_frame = camera.frame_id
-    plan.player = ("ros2", "bag", "play", str(bag), "--rate", str(rate), *_PLAYER_OPTIONS, *["--loop"] * loop)
+    plan.defaults["initial_stamp"] = f"{camera.first_stamp:.6f}"
+    plan.parameters["paused_player"] = PLAYER
+    plan.player = player_command(bag, {*camera.topics.values(), *camera.transforms}, namespace, rate, loop)
     return plan
+
+
+@contextmanager
+def _environment_kept() -> Iterator[None]:
+    """On import, pip's OpenCV points Qt and the linker at its own folders, and RViz could then not start."""
+    before = dict(os.environ)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
 
 
 def _plan(arguments: Arguments, config: Path, namespace: str, topics: dict[str, str]) -> Plan:

@@ -26,6 +26,8 @@ from segtrack_ros.launching.transport import profile_environment
 from segtrack_ros.node.outputs import MESSAGES
 from segtrack_ros.srv import InitTarget, RemoveTarget
 
+INTERRUPTED = 130  # the exit status after Ctrl-C
+
 _SILENT_WAIT = 3.0  # seconds
 
 
@@ -110,7 +112,6 @@ def use_large_image_profile() -> None:
 @contextmanager
 def connected(name: str, tracker: str, timeout: float) -> Iterator[Client]:
     """A client on a node of the given name, which takes the command line's --ros-args."""
-    use_large_image_profile()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node(name, start_parameter_services=False)
     try:
@@ -120,13 +121,20 @@ def connected(name: str, tracker: str, timeout: float) -> Iterator[Client]:
         rclpy.try_shutdown()
 
 
-def run_tool(name: str, parser: argparse.ArgumentParser, job: Callable[[Client, argparse.Namespace], None]) -> int:
+def run_tool(
+    name: str,
+    parser: argparse.ArgumentParser,
+    job: Callable[[Client, argparse.Namespace], None],
+    sends_images: bool = True,
+) -> int:
     """Run a command-line tool that talks to the tracker. Returns its exit status; an error is one line."""
     parser.add_argument("--node", type=_node_name, default="segtrack", help="the tracker's name (default: segtrack)")
     parser.add_argument(
         "--timeout", type=_seconds, default=120.0, metavar="SECONDS", help="how long to wait for it (default: 120)"
     )
     args = parser.parse_args(remove_ros_args()[1:])
+    if sends_images:
+        use_large_image_profile()
     try:
         with connected(f"segtrack_{name}", args.node, args.timeout) as client:
             job(client, args)
@@ -134,7 +142,7 @@ def run_tool(name: str, parser: argparse.ArgumentParser, job: Callable[[Client, 
         print(f"{name}: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
     return 0
 
 

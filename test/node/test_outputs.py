@@ -45,9 +45,14 @@ def test_every_output_describes_the_left_image(listening, shots):
     position = tracked.position
     assert [position.x, position.y, position.z] == pytest.approx(shot.positions[1], abs=0.3)
     assert outputs["pose"].pose.pose.position == position
-    assert position in [marker.pose.position for marker in outputs["markers"].markers]
     points = np.frombuffer(outputs["points"].data, np.float32).reshape(-1, 4)
     assert np.median(points[:, 2]) == pytest.approx(position.z, abs=0.3)
+    _, box, label, arrow = outputs["markers"].markers
+    centre, size = (np.array([one.x, one.y, one.z]) for one in (box.pose.position, box.scale))
+    assert (np.abs(points[:, :3] - centre) <= size / 2 + 1e-5).all(axis=1).mean() > 0.95
+    assert size[:2] == pytest.approx([tracked.size.x, tracked.size.y], rel=0.2)
+    assert arrow.pose.position == position
+    assert len({(one.color.r, one.color.g, one.color.b) for one in (box, label, arrow)}) == 3
 
 
 def test_the_node_gives_the_masks_of_the_python_interface(rig, shots):
@@ -120,3 +125,8 @@ def test_only_outputs_with_a_listener_are_computed(rig, shots):
     )  # no picture for an overlay
     node.destroy_node()
     assert "mask" in vars(result) and "posterior" not in vars(result)
+
+
+def test_fields_are_checked_here_as_on_humble():
+    with pytest.raises((AssertionError, TypeError)):
+        Image(width=1.5)

@@ -11,6 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from rosbags.typesys import get_types_from_msg
 
 import segtrack_ros
 
@@ -57,6 +58,15 @@ def test_every_import_is_a_dependency(repository):
 def test_rosdep_installs_what_the_robots_pip_line_leaves_out(repository):
     keys = {f"python3-{ROSDEP_NAMES.get(name, name)}" for name in listed(repository, "distribution")}
     assert keys | {"python3-opencv"} <= run_time_keys(repository)
+
+
+def test_rosdep_installs_the_players_storage_plugins(repository):
+    assert {"rosbag2", "rosbag2_storage_mcap"} <= run_time_keys(repository)
+
+
+def test_rosbags_reads_the_constants_as_ros_does(repository):
+    (constants, _), *_ = get_types_from_msg((repository / "msg/TrackedObject.msg").read_text(), "a/msg/B").values()
+    assert {name: value for name, _, value in constants} == {state.name: state.value for state in segtrack_ros.State}
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ COMPILING = 600
 
 def command(file, **arguments):
     words = [f"{name}:={value}" for name, value in arguments.items()]
-    return [shutil.which("ros2"), "launch", "--noninteractive", "segtrack_ros", file, *words]
+    return [shutil.which("ros2"), "launch", "--noninteractive", *["segtrack_ros"] * isinstance(file, str), file, *words]
 
 
 @contextmanager
@@ -51,10 +51,16 @@ def test_a_bag_is_tracked_from_its_first_frame_to_its_last(stereo_bag, shots, tm
 def test_arguments_win_over_the_parameter_file_and_that_over_the_camera(tmp_path, key):
     file = tmp_path / "my parameters.yaml"
     file.write_text(f"{key}:\n  ros__parameters: {{depth_source: none, baseline: 0.3, pose_id: 4}}\n")
-    arguments = {"namespace": "robot", "camera": "oak_d", "params_file": file, "baseline": 1, "box": "1,2,30,40"}
+    arguments = {
+        "namespace": "robot",
+        "camera": "zed_before_5_1",
+        "params_file": file,
+        "baseline": 1,
+        "box": "1,2,30,40",
+    }
     expected = {"depth_source": "none", "baseline": 1.0, "pose_id": 4, "initial_box": "1,2,30,40"}
     with launched("robot.launch.py", **arguments), Client("/robot") as client:
-        wait_until(lambda: client.node.count_subscribers("/robot/oak/rgb/image_rect"), "the camera's topic", COMPILING)
+        wait_until(lambda: client.node.count_subscribers("/robot/zed/zed_node/rgb/image_rect_color"), "it", COMPILING)
         values = client.call("get_parameters", GetParameters, names=list(expected)).values
         assert list(map(parameter_value_to_python, values)) == list(expected.values())
 
@@ -64,3 +70,30 @@ def test_a_launch_that_cannot_work_ends_and_says_why(arguments, cause):
     ended = subprocess.run(command("robot.launch.py", **arguments), capture_output=True, text=True, timeout=COMPILING)
     assert ended.returncode != 0
     assert cause in ended.stdout + ended.stderr
+
+
+DRIVER = """
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, LogInfo
+from launch.substitutions import LaunchConfiguration
+def generate_launch_description():
+    return LaunchDescription([
+        *(DeclareLaunchArgument(name, default_value="/drivers/own") for name in ("params_file", "rviz_config")),
+        DeclareLaunchArgument("use_sim_time", default_value="false", choices=["true", "false"]),
+        LogInfo(msg=["the driver has ", LaunchConfiguration("params_file")]),
+    ])
+"""
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["after a driver", "before it"])
+def test_an_included_launch_file_shares_no_arguments_with_a_driver(tmp_path, capfd, order):
+    (driver := tmp_path / "driver.launch.py").write_text(DRIVER)
+    includes = [
+        f'<include file="{driver}"/>',
+        '<include file="$(find-pkg-share segtrack_ros)/launch/robot.launch.py">'
+        '<arg name="left" value="eye"/></include>',
+    ]
+    (both := tmp_path / "both.launch.xml").write_text(f"<launch>{''.join(includes[::order])}</launch>")
+    with Client("/") as client, launched(both):
+        wait_until(lambda: client.node.count_subscribers("/eye"), "the tracker", COMPILING)
+    assert "the driver has /drivers/own" in capfd.readouterr().out

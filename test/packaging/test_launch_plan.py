@@ -1,3 +1,9 @@
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 import yaml
@@ -21,6 +27,12 @@ def bag(repository):
     return lambda path, **texts: plan_bag(Arguments({"bag": str(path), **texts}), repository / "config", "/")
 
 
+@pytest.fixture
+def free(monkeypatch):
+    """Sets the megabytes that /dev/shm has left."""
+    return lambda megabytes: monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=megabytes << 20))
+
+
 def bag_of(path, *topics, distortion=0.0):
     lens = Calibration.pinhole(8, 6, 10, 10, 4, 3)
     with BagWriter(path, "sqlite3") as writer:
@@ -29,6 +41,8 @@ def bag_of(path, *topics, distortion=0.0):
             if topic.endswith("camera_info"):
                 message = writer.messages.camera_info(header, lens)
                 message.d = np.array([distortion, 0, 0, 0, 0], float)
+            elif topic in ("/tf", "/tf_static", "/clock", "/cmd_vel"):  # only their names matter
+                message = header
             else:
                 message = writer.messages.image(header, np.zeros((6, 8), np.float32 if "depth" in topic else np.uint8))
             writer.write(topic, message, 10**9)
@@ -59,6 +73,19 @@ def test_every_ready_camera_has_a_left_image_its_info_and_depth(robot, repositor
         plan = robot(camera=name)
         partner = {"stereo": "right/image_rect", "depth": "depth/image_rect"}[plan.defaults["depth_source"]]
         assert {"left/image_rect", "left/camera_info", partner} <= dict(plan.remappings).keys()
+
+
+@pytest.mark.parametrize(("distribution", "left"), [("jazzy", "oak/rgb/image_rect"), ("kilted", "oak/rgb/image_raw")])
+def test_an_oak_has_the_topics_of_the_distributions_driver(robot, monkeypatch, distribution, left):
+    monkeypatch.setenv("ROS_DISTRO", distribution)
+    assert dict(robot(camera="oak_d").remappings)["left/image_rect"] == left
+
+
+def test_a_realsenses_user_is_told_what_its_driver_needs(robot):
+    assert "align_depth.enable:=true" in robot(camera="realsense").advice
+    assert (
+        "set /front depth_module.emitter_enabled 0" in robot(camera="realsense_infrared", camera_prefix="/front").advice
+    )
 
 
 def test_arguments_win_over_a_ready_camera(robot):
@@ -130,8 +157,37 @@ def test_a_bag_plays_on_its_own_clock_and_its_path_is_one_word(bag, stereo_bag):
     assert plan.player[:6] == ("ros2", "bag", "play", str(stereo_bag), "--rate", "0.5")
     assert "--clock" in plan.player and "--loop" not in plan.player
     assert plan.clock == {"use_sim_time": True}
-    assert plan.defaults == {"depth_source": "stereo", "every_frame": True}
+    assert (plan.defaults["depth_source"], plan.defaults["every_frame"]) == ("stereo", True)
     assert dict(plan.remappings)["right/camera_info"] == "/right/camera_info"
+
+
+def test_the_player_waits_for_the_tracker_and_the_mark_names_the_first_frame(bag, tmp_path):
+    plan = bag(bag_of(tmp_path / "b", "/image"), box="1,1,4,4")
+    assert "--start-paused" in plan.player and "--delay" not in plan.player
+    assert f"__node:={plan.parameters['paused_player']}" in plan.player
+    assert yaml.safe_load(plan.defaults["initial_stamp"]) == 1.0
+
+
+def test_only_the_camera_and_tf_are_played_and_reliably(bag, tmp_path):
+    wanted = ["/c/left/camera_info", "/c/left/image", "/c/right/image", "/tf", "/tf_static"]
+    player = bag(bag_of(tmp_path / "b", *wanted, "/clock", "/cmd_vel", "/segtrack/mask")).player
+    assert list(player[player.index("--topics") + 1 :]) == wanted
+    policies = yaml.safe_load(Path(player[player.index("--qos-profile-overrides-path") + 1]).read_text())
+    assert [policies[topic]["reliability"] for topic in wanted] == ["reliable"] * 5
+    assert [topic for topic in wanted if policies[topic]["durability"] == "transient_local"] == ["/tf_static"]
+
+
+def test_planning_leaves_the_environment_that_rviz_inherits_alone(repository, stereo_bag):
+    """Every wheel of OpenCV changes LD_LIBRARY_PATH on import, and those with a GUI also Qt's variables."""
+    code = """
+import os, pathlib, sys
+before = dict(os.environ)
+from segtrack_ros.launching import arguments, plan
+assert "cv2" not in sys.modules
+plan.plan_bag(arguments.Arguments({"bag": sys.argv[1]}), pathlib.Path("config"), "/")
+assert os.environ == before
+"""
+    subprocess.run([sys.executable, "-c", code, stereo_bag], cwd=repository, check=True)
 
 
 def test_a_looping_bag_builds_no_backlog(bag, stereo_bag):
@@ -146,7 +202,7 @@ def test_a_bags_camera_is_found(bag, tmp_path):
         "left/camera_info": "/c/rgb/camera_info",
         "depth/image_rect": "/c/depth/image",
     }
-    assert (plan.defaults["depth_source"], plan.camera_frame) == ("depth", "eye")
+    assert plan.defaults["depth_source"] == "depth"
     assert bag(bag_of(tmp_path / "mono", "/image")).defaults["depth_source"] == "none"
 
 
@@ -171,14 +227,25 @@ def test_a_bag_that_cannot_be_played_as_asked_is_refused(bag, tmp_path, texts, c
         ({"ROS_DISTRO": "jazzy"}, "FASTRTPS", "fastdds.xml"),
         ({"ROS_DISTRO": "kilted"}, "FASTDDS", "fastdds.xml"),
         ({"ROS_DISTRO": "kilted", "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}, "FASTDDS", "fastdds_localhost.xml"),
+        ({"ROS_DISTRO": "kilted", "ROS_LOCALHOST_ONLY": "1"}, "FASTDDS", "fastdds.xml"),
+        ({"ROS_DISTRO": "jazzy", "ROS_LOCALHOST_ONLY": "1"}, "FASTRTPS", "fastdds_localhost.xml"),
         ({"ROS_DISTRO": "humble", "ROS_LOCALHOST_ONLY": "1"}, "FASTRTPS", "fastdds_localhost.xml"),
         ({"ROS_DISTRO": "humble", "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}, "FASTRTPS", "fastdds.xml"),
     ],
 )
-def test_the_transport_profile_fits_the_distribution_and_its_reach(repository, environment, variable, file):
+def test_the_transport_profile_fits_the_distribution_and_its_reach(repository, free, environment, variable, file):
     config = repository / "config"
+    free(1000)
     assert profile_environment(config, environment) == {f"{variable}_DEFAULT_PROFILES_FILE": str(config / file)}
     assert (config / file).is_file()
+
+
+def test_three_segments_fit_into_dockers_shared_memory(repository, free):
+    free(64)
+    (file,) = profile_environment(repository / "config", {}).values()
+    assert 8 << 20 < int(ElementTree.parse(file).findtext(".//{*}segment_size")) < 16 << 20
+    free(3)
+    assert profile_environment(repository / "config", {}) == {}
 
 
 def test_a_users_own_transport_settings_are_kept(tmp_path, monkeypatch):
@@ -200,3 +267,5 @@ def test_rviz_shows_the_nodes_outputs_and_the_posterior_from_0_to_1(repository):
     shown = {one["Topic"]["Value"]: one for one in layout["Visualization Manager"]["Displays"] if "Topic" in one}
     assert shown.keys() == {f"segtrack/{name}" for name in ("overlay", "mask", "posterior", "markers", "points")}
     assert [shown["segtrack/posterior"][key] for key in ("Normalize Range", "Min Value", "Max Value")] == [False, 0, 1]
+    panels = bytes.fromhex(layout["Window Geometry"]["QMainWindow State"])  # without it, their order is by chance
+    assert all(name.encode("utf-16-be") in panels for name in ("Overlay", "Mask", "Posterior"))
