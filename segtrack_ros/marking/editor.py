@@ -8,7 +8,7 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.marking.sketch import Drag, Point, Sketch, Tool
-from segtrack_ros.marking.subject import Subject, View
+from segtrack_ros.marking.subject import Snapshot, Subject
 
 Preview = Callable[[Frame, Mark], Array]
 
@@ -16,14 +16,14 @@ _START = "Drag a box around an object, or paint a stroke on it."
 
 
 class Editor:
-    """Shows the subject's newest view until it is frozen; drawing freezes it. Points are image pixels.
+    """Shows the subject's newest snapshot until it is frozen; drawing freezes it. Points are image pixels.
 
     `mask` is what confirming would send, for the object `chosen` or, where that is None, for a new one.
     """
 
     def __init__(self, subject: Subject, preview: Preview) -> None:
         self.subject, self._preview = subject, preview
-        self.view: View | None = None
+        self.snapshot: Snapshot | None = None
         self.sketch: Sketch | None = None  # while frozen
         self.mask: Array | None = None
         self.chosen: int | None = None
@@ -33,21 +33,21 @@ class Editor:
         self._drag: Drag | None = None
 
     def refresh(self) -> bool:
-        """Take the newest view unless frozen. Returns whether there is anything new to show."""
-        before = self.view, self.message
+        """Take the newest snapshot unless frozen. Returns whether there is anything new to show."""
+        before = self.snapshot, self.message
         if self.sketch is None:
             try:
-                self.view = self.subject.newest()
+                self.snapshot = self.subject.newest()
             except InputError as problem:
-                self.view, self.message = None, str(problem)
+                self.snapshot, self.message = None, str(problem)
             else:
                 self.message = _START if before[0] is None else self.message
                 self.chosen = self.chosen if self.chosen in self.ids else None
-        return before != (self.view, self.message)
+        return before != (self.snapshot, self.message)
 
     @property
     def ids(self) -> list[int]:
-        return [tracked.id for tracked in self.view.result.objects] if self.view else []
+        return [tracked.id for tracked in self.snapshot.result.objects] if self.snapshot else []
 
     def toggle_freeze(self) -> None:
         if self.sketch is None:
@@ -95,9 +95,9 @@ class Editor:
     def confirm(self) -> None:
         """Send the mask. On a recording, with nothing drawn, finish."""
         self.release()
-        if self.view is not None and self.mask is not None:
+        if self.snapshot is not None and self.mask is not None:
             with self._showing_refusals():
-                object_id = self.subject.submit(self.view, self.mask, self.chosen)
+                object_id = self.subject.submit(self.snapshot, self.mask, self.chosen)
                 self.discard()
                 then = (
                     "is being tracked." if self.subject.live else "is marked. Confirm again to start, or mark another."
@@ -118,27 +118,27 @@ class Editor:
             self.message = f"Object {object_id} is removed."
 
     def _freeze(self) -> None:
-        if self.sketch is None and self.view is not None:
-            self.sketch = Sketch(*self.view.frame.size)
+        if self.sketch is None and self.snapshot is not None:
+            self.sketch = Sketch(*self.snapshot.frame.size)
 
     def _update_mask(self) -> None:
         self.mask = None
-        if self.view is None or self.sketch is None or not self.sketch.drags:
+        if self.snapshot is None or self.sketch is None or not self.sketch.drags:
             correcting = f"Paint to add to object {self.chosen} or to erase from it, or drag a new box around it."
             self.message = _START if self.chosen is None else correcting
             return
         with self._showing_refusals():
-            self.mask = self._mask_from(self.view, self.sketch)
+            self.mask = self._mask_from(self.snapshot, self.sketch)
             self.message = "Confirm this mask, or improve it with strokes."
 
-    def _mask_from(self, view: View, sketch: Sketch) -> Array:
+    def _mask_from(self, snapshot: Snapshot, sketch: Sketch) -> Array:
         """Strokes alone retouch the chosen object's visible mask; all else is outlined afresh."""
-        if self.chosen is not None and sketch.box is None and (mask := view.result.labels == self.chosen).any():
+        if self.chosen is not None and sketch.box is None and (mask := snapshot.result.labels == self.chosen).any():
             on, off = sketch.strokes()
             return (mask | on) & ~off
         mark = sketch.mark()
-        mark.check(*view.frame.size)
-        return self._preview(view.frame, mark)
+        mark.check(*snapshot.frame.size)
+        return self._preview(snapshot.frame, mark)
 
     @contextmanager
     def _showing_refusals(self) -> Iterator[None]:

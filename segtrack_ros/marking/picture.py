@@ -9,15 +9,15 @@ from segtrack_ros.core.box import Box
 from segtrack_ros.drawing.overlay import draw_box, draw_overlay, paint_mask
 from segtrack_ros.marking.editor import Editor
 from segtrack_ros.marking.sketch import scaled_size
-from segtrack_ros.marking.subject import View
+from segtrack_ros.marking.subject import Snapshot
 
 MASK_COLOUR, OBJECT_COLOUR, BACKGROUND_COLOUR = (255, 255, 0), (255, 255, 255), (200, 0, 200)  # BGR
 _CHOSEN_COLOUR = 255, 255, 255
 
 
-def render(editor: Editor, view: View, scale: float) -> Array:
-    """BGR: the view resized by `scale`, with its objects, the mask to be sent and the drawing."""
-    size = scaled_size(*view.frame.size, scale)
+def render(editor: Editor, snapshot: Snapshot, scale: float) -> Array:
+    """BGR: the snapshot resized by `scale`, with its objects, the mask to be sent and the drawing."""
+    size = scaled_size(*snapshot.frame.size, scale)
 
     def resized(mask: Array) -> Array:
         return cv2.resize(mask.view("uint8"), size, interpolation=cv2.INTER_NEAREST_EXACT)
@@ -28,11 +28,13 @@ def render(editor: Editor, view: View, scale: float) -> Array:
     replaced = editor.chosen if editor.mask is not None else None
     objects = tuple(
         dataclasses.replace(tracked, bbox=tracked.bbox and scaled(tracked.bbox), extent=scaled(tracked.extent))
-        for tracked in view.result.objects
+        for tracked in snapshot.result.objects
         if tracked.id != replaced
     )
-    image = cv2.resize(view.frame.left, size, interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR)
-    canvas = draw_overlay(image, dataclasses.replace(view.result, labels=resized(view.result.labels), objects=objects))
+    image = cv2.resize(snapshot.frame.left, size, interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR)
+    canvas = draw_overlay(
+        image, dataclasses.replace(snapshot.result, labels=resized(snapshot.result.labels), objects=objects)
+    )
     for tracked in objects:
         if tracked.id == editor.chosen:
             draw_box(canvas, tracked.extent, _CHOSEN_COLOUR)

@@ -15,7 +15,7 @@ from segtrack_ros.core.result import State, TrackedObject, TrackResult
 from segtrack_ros.core.tracker import preview
 from segtrack_ros.marking.display import open_window
 from segtrack_ros.marking.editor import Editor
-from segtrack_ros.marking.subject import View
+from segtrack_ros.marking.subject import Snapshot
 
 
 def select_marks(frame: Frame, config: TrackerConfig) -> list[Mark]:
@@ -39,10 +39,10 @@ class Still:
     def marks(self) -> list[Mark]:
         return [Mark(mask=mask, id=object_id) for object_id, mask in sorted(self._masks.items())]
 
-    def newest(self) -> View:
-        return self._view
+    def newest(self) -> Snapshot:
+        return self._snapshot
 
-    def submit(self, view: View, mask: Array, object_id: int | None) -> int:
+    def submit(self, snapshot: Snapshot, mask: Array, object_id: int | None) -> int:
         if object_id is None and len(self._masks) == MAX_OBJECTS:
             raise InputError(f"at most {MAX_OBJECTS} objects can be tracked")
         object_id = object_id or min(set(range(1, MAX_OBJECTS + 1)) - set(self._masks))
@@ -67,4 +67,4 @@ class Still:
             if box := Box.of_mask(mask):
                 objects.append(TrackedObject(object_id, State.TRACKING, 1.0, box, box))
         self._masks = masks
-        self._view = View(self._frame, TrackResult(self._frame.stamp, labels, tuple(objects), 0.0))
+        self._snapshot = Snapshot(self._frame, TrackResult(self._frame.stamp, labels, tuple(objects), 0.0))

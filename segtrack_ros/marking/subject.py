@@ -9,7 +9,7 @@ from segtrack_ros.core.result import TrackResult
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Snapshot:
     """A frame and the objects in it. `source` is for the subject to recognise the frame by."""
 
     frame: Frame
@@ -22,10 +22,10 @@ class Subject(Protocol):
 
     live: bool
 
-    def newest(self) -> View:
-        """The same View object until there is a newer one."""
+    def newest(self) -> Snapshot:
+        """The same Snapshot object until there is a newer one."""
 
-    def submit(self, view: View, mask: Array, object_id: int | None) -> int:
-        """Start an object, or correct the given one, from its H x W bool mask in that view. Returns the id."""
+    def submit(self, snapshot: Snapshot, mask: Array, object_id: int | None) -> int:
+        """Start an object, or correct the given one, from its H x W bool mask in that snapshot. Returns the id."""
 
     def remove(self, object_id: int) -> None: ...

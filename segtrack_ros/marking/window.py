@@ -145,21 +145,21 @@ class Window:
         self._next_tick = self.root.after(_TICK_MS, self._tick)
 
     def _redraw(self) -> None:
-        editor, view = self._editor, self._editor.view
+        editor, snapshot = self._editor, self._editor.snapshot
         self._status_line.configure(wraplength=max(self.root.winfo_width() - 8, 200))
-        if view is None:
+        if snapshot is None:
             self._photo.blank()
             self._status.set(editor.message)
             return
         mode = "" if not editor.subject.live else "Live  |  " if editor.sketch is None else "Frozen  |  "
         target = "New object" if editor.chosen is None else f"Object {editor.chosen}"
         self._status.set(f"{mode}{target}  |  {editor.message}")
-        width, height = view.frame.size
+        width, height = snapshot.frame.size
         if self._fitted_size != (width, height):
             self._fit_to_screen(width, height)
         room = self.canvas.winfo_width(), self.canvas.winfo_height()
         self._scale = min(room[0] / width, room[1] / height)
-        picture = render(editor, view, self._scale)
+        picture = render(editor, snapshot, self._scale)
         self._corner = (room[0] - picture.shape[1]) // 2, (room[1] - picture.shape[0]) // 2
         ppm = cv2.imencode(".ppm", picture)[1].tobytes()
         self._photo.configure(data=ppm, format="ppm", width=picture.shape[1], height=picture.shape[0])

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.node.input.capture import Capture
+from segtrack_ros.node.input.capture import ReceivedCapture
 
 Job = Callable[[], None]
 
@@ -17,7 +17,7 @@ class Inbox:
 
     def __init__(self, every_frame: bool) -> None:
         self._every_frame = every_frame
-        self._captures: deque[Capture] = deque()
+        self._captures: deque[ReceivedCapture] = deque()
         self._jobs: deque[Job] = deque()
         self._nbytes = 0
         self._closed = False
@@ -28,7 +28,7 @@ class Inbox:
         """The frames that wait."""
         return len(self._captures)
 
-    def put(self, captures: list[Capture], max_bytes: int) -> int:
+    def put(self, captures: list[ReceivedCapture], max_bytes: int) -> int:
         """Returns how many of the oldest frames had to make room."""
         with self._changed:
             self._captures.extend(captures)
@@ -47,7 +47,7 @@ class Inbox:
             self._jobs.append(job)
             self._changed.notify()
 
-    def take(self, wait: bool = True) -> tuple[list[Capture], Job | None] | None:
+    def take(self, wait: bool = True) -> tuple[list[ReceivedCapture], Job | None] | None:
         """All frames, or with `every_frame` the oldest, and the oldest job. None once closed."""
         with self._changed:
             self._changed.wait_for(lambda: self._captures or self._jobs or self._closed or not wait)
@@ -64,7 +64,7 @@ class Inbox:
             self._nbytes = 0
             self._changed.notify()
 
-    def _pop(self) -> Capture:
+    def _pop(self) -> ReceivedCapture:
         capture = self._captures.popleft()
         self._nbytes -= capture.nbytes
         return capture

@@ -15,7 +15,7 @@ from segtrack_ros.core.result import TrackResult
 from segtrack_ros.drawing import draw_overlay
 from segtrack_ros.messages import OutputMessages
 from segtrack_ros.msg import TrackedObjectArray
-from segtrack_ros.node.input.decoding import View
+from segtrack_ros.node.input.decoding import DecodedCapture
 from segtrack_ros.node.rclpy_support import PublisherEventCallbacks
 
 # In order of publication: what steers a robot comes first.
@@ -64,8 +64,8 @@ class Outputs:
     def wanted(self) -> bool:
         return any(publisher.get_subscription_count() for publisher in self._publishers.values())
 
-    def publish(self, view: View, result: TrackResult, pose_id: int) -> None:
-        header = view.capture.left.header
+    def publish(self, decoded: DecodedCapture, result: TrackResult, pose_id: int) -> None:
+        header = decoded.capture.left.header
         posed = next((one for one in result.objects if pose_id in (0, one.id)), None)
         contents: dict[str, Callable[[], Any]] = {
             "objects": lambda: MESSAGES.objects(header, result),
@@ -75,7 +75,7 @@ class Outputs:
             "posterior": lambda: MESSAGES.image(header, result.posterior),
             "points": lambda: MESSAGES.points(header, result),
             "markers": lambda: MESSAGES.markers(header, result),
-            "overlay": lambda: MESSAGES.image(header, draw_overlay(view.picture, result)),
+            "overlay": lambda: MESSAGES.image(header, draw_overlay(decoded.picture, result)),
         }
         for name, publisher in self._publishers.items():
             if publisher.get_subscription_count() and (message := contents[name]()) is not None:

@@ -11,7 +11,7 @@ from typing import TypeVar
 from segtrack_ros.node.health.notices import Notices
 from segtrack_ros.node.health.progress import Progress
 from segtrack_ros.node.inbox import Inbox
-from segtrack_ros.node.input.capture import MEGABYTE, Capture
+from segtrack_ros.node.input.capture import MEGABYTE, ReceivedCapture
 from segtrack_ros.node.marks.targets import Targets
 from segtrack_ros.node.outputs import Outputs
 from segtrack_ros.node.parameters import Parameters
@@ -36,7 +36,7 @@ class Worker:
         self._thread = threading.Thread(target=self._run, name="tracking", daemon=True)
         self._thread.start()
 
-    def deliver(self, captures: list[Capture]) -> None:
+    def deliver(self, captures: list[ReceivedCapture]) -> None:
         settings = self._parameters.settings
         megabytes = settings.backlog_megabytes if settings.every_frame else settings.history_megabytes
         overflow = self.inbox.put(captures, megabytes * MEGABYTE)
@@ -77,7 +77,7 @@ class Worker:
                 job()
             self._catch_up()
 
-    def _receive(self, captures: list[Capture]) -> None:
+    def _receive(self, captures: list[ReceivedCapture]) -> None:
         settings, history = self._parameters.settings, self.targets.history
         for capture in captures:
             history.append(capture, settings.history_seconds, settings.history_megabytes * MEGABYTE)
@@ -115,12 +115,12 @@ class Worker:
             self._publish()
 
     def _publish(self) -> None:
-        view = self._published = self.targets.current
-        if view is not None and (result := self.targets.tracker.result) is not None:
+        decoded = self._published = self.targets.current
+        if decoded is not None and (result := self.targets.tracker.result) is not None:
             with self._surviving("a frame's outputs"):
-                result = view.as_received(result)
-                self.progress.objects, self.progress.geometry_problem = result.objects, view.problem
-                self._outputs.publish(view, result, self._parameters.settings.pose_id)
+                result = decoded.as_received(result)
+                self.progress.objects, self.progress.geometry_problem = result.objects, decoded.problem
+                self._outputs.publish(decoded, result, self._parameters.settings.pose_id)
 
     @contextmanager
     def _surviving(self, what: str) -> Iterator[None]:

@@ -16,7 +16,7 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.result import Position, State, TrackedObject, TrackResult
-from segtrack_ros.marking.subject import View
+from segtrack_ros.marking.subject import Snapshot
 from segtrack_ros.msg import TrackedObjectArray
 from segtrack_ros.node.input.decoding import image_decoder
 from segtrack_ros.node.input.subscription import FollowingSubscription
@@ -30,7 +30,7 @@ _SAME_INSTANT = 10_000_000  # nanoseconds
 
 
 class LiveTracker:
-    """A `Subject`. A view's source is its left image's message."""
+    """A `Subject`. A snapshot's source is its left image's message."""
 
     live = True
 
@@ -38,7 +38,7 @@ class LiveTracker:
         self._client, self._decoder = client, image_decoder()
         self._kept: dict[str, deque[Any]] = defaultdict(partial(deque, maxlen=_KEPT))
         self._arrivals = 0
-        self._view: View | None = None
+        self._snapshot: Snapshot | None = None
         self._shown: tuple[Any, ...] = ()
         self._matched_at = 0.0
 
@@ -57,22 +57,22 @@ class LiveTracker:
         for name, kind in ("labels", Image), ("objects", TrackedObjectArray):
             client.node.create_subscription(kind, f"{client.tracker}/{name}", partial(self._keep, name), 5)
 
-    def newest(self) -> View:
+    def newest(self) -> Snapshot:
         self._receive()
         if not self._kept["left"]:
             raise InputError(f"Waiting for an image on {self._topic}")
         messages = self._newest_match()
         if messages and not _same(messages, self._shown):
             self._matched_at = time.monotonic()
-        elif not messages and (self._view is None or time.monotonic() - self._matched_at > _RESULT_WAIT):
+        elif not messages and (self._snapshot is None or time.monotonic() - self._matched_at > _RESULT_WAIT):
             messages = (self._kept["left"][-1],)
-        if self._view is None or (messages and not _same(messages, self._shown)):
-            self._view, self._shown = self._decoded(*messages), messages
-        return self._view
+        if self._snapshot is None or (messages and not _same(messages, self._shown)):
+            self._snapshot, self._shown = self._decoded(*messages), messages
+        return self._snapshot
 
-    def submit(self, view: View, mask: Array, object_id: int | None) -> int:
-        source: Any = view.source
-        return self._client.init(Mark(mask=mask, id=object_id), MESSAGES.image(source.header, view.frame.left))[0]
+    def submit(self, snapshot: Snapshot, mask: Array, object_id: int | None) -> int:
+        source: Any = snapshot.source
+        return self._client.init(Mark(mask=mask, id=object_id), MESSAGES.image(source.header, snapshot.frame.left))[0]
 
     def remove(self, object_id: int) -> None:
         self._client.remove(object_id)
@@ -102,16 +102,16 @@ class LiveTracker:
                 return left, labels[_stamp(left)], objects[_stamp(left)]
         return ()
 
-    def _decoded(self, left: Any, labels: Any = None, objects: Any = None) -> View:
+    def _decoded(self, left: Any, labels: Any = None, objects: Any = None) -> Snapshot:
         frame = Frame(self._decoder.picture(left))
         right = min(self._kept["right"], key=lambda one: abs(_stamp(one) - _stamp(left)), default=None)
         if right is not None and abs(_stamp(right) - _stamp(left)) <= _SAME_INSTANT:
             with suppress(InputError):  # depth only sharpens the preview
                 frame = Frame(frame.left, self._decoder.picture(right))
         if labels is None or (labels.width, labels.height) != frame.size:
-            return View(frame, TrackResult(0.0, np.zeros(frame.size[::-1], np.uint8), (), 0.0), left)
+            return Snapshot(frame, TrackResult(0.0, np.zeros(frame.size[::-1], np.uint8), (), 0.0), left)
         tracked = tuple(map(_tracked_object, objects.objects))
-        return View(frame, TrackResult(0.0, self._decoder.picture(labels), tracked, 0.0), left)
+        return Snapshot(frame, TrackResult(0.0, self._decoder.picture(labels), tracked, 0.0), left)
 
 
 def _stamp(message: Any) -> int:

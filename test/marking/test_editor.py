@@ -10,7 +10,7 @@ from segtrack_ros.marking.editor import Editor
 from segtrack_ros.marking.picture import render
 from segtrack_ros.marking.sketch import Tool
 from segtrack_ros.marking.still import Still
-from segtrack_ros.marking.subject import View
+from segtrack_ros.marking.subject import Snapshot
 
 FRAME = Frame(np.zeros((60, 80), np.uint8))
 
@@ -26,18 +26,18 @@ def literal(frame, mark):
 
 
 class Camera(Still):
-    """Has a new view whenever it is asked."""
+    """Has a new snapshot whenever it is asked."""
 
     live, refusal, sent_with = True, "", None
 
     def newest(self):
-        return View(FRAME, super().newest().result)
+        return Snapshot(FRAME, super().newest().result)
 
-    def submit(self, view, mask, object_id):
+    def submit(self, snapshot, mask, object_id):
         if self.refusal:
             raise InputError(self.refusal)
-        self.sent_with = view
-        return super().submit(view, mask, object_id)
+        self.sent_with = snapshot
+        return super().submit(snapshot, mask, object_id)
 
 
 def editor_of(kind=Still):
@@ -98,7 +98,7 @@ def test_a_later_stroke_covers_an_earlier_one():
 
 def test_drawing_freezes_the_view_and_the_mask_is_sent_with_that_view():
     editor = editor_of(Camera)
-    drawn_on = editor.view
+    drawn_on = editor.snapshot
     drag(editor, (10, 10), (29, 29))
     editor.toggle_freeze()
     assert not editor.refresh()
@@ -176,7 +176,7 @@ def test_any_order_of_input_leaves_valid_disjoint_masks_and_a_picture(steps):
             editor.release()
         getattr(editor, button)()
         editor.refresh()
-        assert render(editor, editor.view, 1.5).shape == (90, 120, 3)
+        assert render(editor, editor.snapshot, 1.5).shape == (90, 120, 3)
     for mark in editor.subject.marks:
         mark.check(*FRAME.size)
     assert np.max(sum(mark.mask.astype(int) for mark in editor.subject.marks)) <= 1

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from segtrack_ros.camera.capture import SECOND
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.node.inbox import Inbox
-from segtrack_ros.node.input.capture import MEGABYTE, Capture
+from segtrack_ros.node.input.capture import MEGABYTE, ReceivedCapture
 from segtrack_ros.node.marks.history import History
 from segtrack_ros.node_settings import NodeSettings
 
 
 def capture(stamp, nbytes=100):
     picture = SimpleNamespace(data=range(nbytes))
-    return Capture(stamp, picture, 0.0, partner=picture)
+    return ReceivedCapture(stamp, picture, 0.0, partner=picture)
 
 
 def filled(rate, nbytes, seconds=10):

@@ -10,8 +10,8 @@ from sensor_msgs.msg import Image
 from segtrack_ros import Tracker
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.result import TrackResult
-from segtrack_ros.node.input.capture import Capture
-from segtrack_ros.node.input.decoding import View
+from segtrack_ros.node.input.capture import ReceivedCapture
+from segtrack_ros.node.input.decoding import DecodedCapture
 from segtrack_ros.node.outputs import Outputs
 from test.harness.client import BEST_EFFORT, OUTPUTS, SECOND, header, image, overlap, pixels_of
 from test.harness.process import wait_until
@@ -121,7 +121,7 @@ def test_only_outputs_with_a_listener_are_computed(rig, shots):
     wait_until(outputs.wanted, "the listener")
     result = TrackResult(0.0, shots[0].labels, (), 0.0)
     outputs.publish(
-        View(None, frame, capture=Capture(0, image(frame.left), 0.0)), result, 0
+        DecodedCapture(None, frame, capture=ReceivedCapture(0, image(frame.left), 0.0)), result, 0
     )  # no picture for an overlay
     node.destroy_node()
     assert "mask" in vars(result) and "posterior" not in vars(result)

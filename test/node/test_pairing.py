@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segtrack_ros.camera.pairing import LEFT, PARTNER
-from segtrack_ros.node.input.capture import Capture
+from segtrack_ros.node.input.capture import ReceivedCapture
 from segtrack_ros.node.input.pairing import Pairing
 from segtrack_ros.node.input.synchroniser import Synchroniser
 from test.harness.client import PERIOD, SECOND
@@ -19,7 +19,7 @@ TIMEOUT = 0.25
 def holding(*stamps, now=0.0, pairing=None):
     pairing = pairing or Pairing()
     for stamp in stamps:
-        pairing.hold(Capture(stamp, "left", 0.0), now)
+        pairing.hold(ReceivedCapture(stamp, "left", 0.0), now)
     return pairing
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from segtrack_ros import InputError, Mark, Tracker
-from segtrack_ros.node.input.capture import MEGABYTE, Capture
-from segtrack_ros.node.input.decoding import View
+from segtrack_ros.node.input.capture import MEGABYTE, ReceivedCapture
+from segtrack_ros.node.input.decoding import DecodedCapture
 from segtrack_ros.node.marks.targets import Request, Targets
 from test.harness.client import PERIOD, SECOND, overlap
 
@@ -27,14 +27,14 @@ class Scripted(Targets):
     def next_frame(self, step=1):
         self.index += step
         message = SimpleNamespace(data=b"", frame=self._shots[self.index].frame)
-        self.history.append(Capture(SECOND + self.index * PERIOD, message, 0.0), 5.0, MEGABYTE)
+        self.history.append(ReceivedCapture(SECOND + self.index * PERIOD, message, 0.0), 5.0, MEGABYTE)
         assert self.advance()
 
     def follows(self, object_id):
         return overlap(self.tracker.result.labels == object_id, self._shots[self.index].labels == object_id) > 0.75
 
     def _decoded(self, capture):
-        return View(capture.left.frame.left, capture.left.frame, capture=capture)
+        return DecodedCapture(capture.left.frame.left, capture.left.frame, capture=capture)
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from segtrack_ros.camera.capture import SECOND
 from segtrack_ros.camera.image_message import nanoseconds
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.result import State
-from segtrack_ros.node.input.capture import SECOND
 
 _FITTED_SPAN = SECOND // 2
 _LEAST_SPAN = SECOND // 10  # over less, the slope is mostly noise

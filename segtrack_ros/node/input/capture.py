@@ -12,7 +12,7 @@ _OVERHEAD_BYTES = 4096
 
 
 @dataclass(eq=False)
-class Capture:
+class ReceivedCapture:
     stamp: int  # nanoseconds
     left: Any
     arrived: float  # time.monotonic()

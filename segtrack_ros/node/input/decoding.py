@@ -6,11 +6,11 @@ from functools import partial
 
 from cv_bridge import CvBridge
 
-from segtrack_ros.camera import capture as camera
 from segtrack_ros.camera.calibration import Calibration
+from segtrack_ros.camera.capture import Capture
 from segtrack_ros.camera.image_message import ImageDecoder
 from segtrack_ros.camera.preparation import FramePreparer, PreparedFrame
-from segtrack_ros.node.input.capture import Capture
+from segtrack_ros.node.input.capture import ReceivedCapture
 from segtrack_ros.node_settings import NodeSettings
 
 
@@ -19,8 +19,8 @@ def image_decoder() -> ImageDecoder:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class View(PreparedFrame):
-    capture: Capture
+class DecodedCapture(PreparedFrame):
+    capture: ReceivedCapture
 
 
 class CaptureDecoder:
@@ -31,11 +31,11 @@ class CaptureDecoder:
         self._images = image_decoder()
         self._preparer = FramePreparer(report)
 
-    def decode(self, capture: Capture) -> View:
+    def decode(self, capture: ReceivedCapture) -> DecodedCapture:
         settings, images, partner = self._settings(), self._images, capture.partner
         decode = {"depth": images.depth, "disparity": images.disparity}.get(settings.depth_source, images.picture)
         left, right = (info and Calibration.from_camera_info(info) for info in (capture.left_info, capture.right_info))
-        loadable = camera.Capture(
+        loadable = Capture(
             stamp=capture.stamp,
             left=partial(images.picture, capture.left),
             partner=partner and partial(decode, partner),
@@ -46,4 +46,4 @@ class CaptureDecoder:
         prepared = self._preparer.prepare(loadable, settings)
         if prepared.partner_error:
             self._report(f"Tracking a left image alone, as its partner is unusable: {prepared.partner_error}")
-        return View(**vars(prepared), capture=capture)
+        return DecodedCapture(**vars(prepared), capture=capture)

@@ -13,7 +13,7 @@ from segtrack_ros.camera.image_message import check, nanoseconds
 from segtrack_ros.camera.pairing import LEFT, PARTNER
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.node.health.notices import Notices
-from segtrack_ros.node.input.capture import Capture, picture_of
+from segtrack_ros.node.input.capture import ReceivedCapture, picture_of
 from segtrack_ros.node.input.pairing import Pairing
 from segtrack_ros.node.input.subscription import FollowingSubscription
 from segtrack_ros.node.input.synchroniser import Synchroniser
@@ -28,7 +28,7 @@ class Inputs:
     """Subscribes to the cameras, and hands each left image to `deliver`, with its partner if one came in time."""
 
     def __init__(
-        self, node: Node, parameters: Parameters, notices: Notices, deliver: Callable[[list[Capture]], None]
+        self, node: Node, parameters: Parameters, notices: Notices, deliver: Callable[[list[ReceivedCapture]], None]
     ) -> None:
         self._node, self._parameters, self._notices, self._deliver = node, parameters, notices, deliver
         self.pairing = Pairing()
@@ -98,20 +98,20 @@ class Inputs:
         if self._has_partner:
             self._pass_on(self._paired(LEFT if name == "left" else PARTNER, stamp, message, arrived))
         else:
-            self._pass_on([Capture(stamp, message, arrived)])
+            self._pass_on([ReceivedCapture(stamp, message, arrived)])
 
-    def _paired(self, side: int, stamp: int, message: Any, arrived: float) -> list[Capture]:
+    def _paired(self, side: int, stamp: int, message: Any, arrived: float) -> list[ReceivedCapture]:
         settings, now, ready = self._parameters.settings, self._ticks * TICK, []
         if side == LEFT:
             if stamp < self._last_left_stamp:
                 ready += self.pairing.flush()
             self._last_left_stamp = stamp
-            self.pairing.hold(Capture(stamp, message, arrived), now)
+            self.pairing.hold(ReceivedCapture(stamp, message, arrived), now)
         for left_stamp, partner in self.synchroniser.add(side, stamp, message, settings.sync_tolerance):
             ready += self.pairing.pair(left_stamp, partner, now, settings.sync_timeout)
         return ready + self.pairing.expire(now, settings.sync_timeout)
 
-    def _pass_on(self, captures: list[Capture]) -> None:
+    def _pass_on(self, captures: list[ReceivedCapture]) -> None:
         for capture in captures:
             capture.left_info, capture.right_info = self._infos.get("left info"), self._infos.get("right info")
             capture.topic = self.subscriptions["left"].stream.topic

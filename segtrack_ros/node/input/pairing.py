@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Any
 
-from segtrack_ros.node.input.capture import Capture
+from segtrack_ros.node.input.capture import ReceivedCapture
 
 _MISSES_BEFORE_ALONE = 2
 _REMEMBERED = 64
@@ -21,17 +21,17 @@ class Pairing:
         self.unpaired = 0
         self.lateness: float | None = None  # of the last pair, if it formed too late to be used
         self._misses = 0
-        self._waiting: deque[tuple[Capture, float]] = deque()
+        self._waiting: deque[tuple[ReceivedCapture, float]] = deque()
         self._gone_alone: deque[tuple[int, float]] = deque(maxlen=_REMEMBERED)
 
     @property
     def alone(self) -> bool:
         return self._misses >= _MISSES_BEFORE_ALONE
 
-    def hold(self, capture: Capture, now: float) -> None:
+    def hold(self, capture: ReceivedCapture, now: float) -> None:
         self._waiting.append((capture, now))
 
-    def pair(self, stamp: int, partner: Any, now: float, timeout: float) -> list[Capture]:
+    def pair(self, stamp: int, partner: Any, now: float, timeout: float) -> list[ReceivedCapture]:
         """The left image of this stamp has its partner. Older ones will get none."""
         for index in reversed(range(len(self._waiting))):
             capture = self._waiting[index][0]
@@ -48,16 +48,16 @@ class Pairing:
                 break
         return []
 
-    def expire(self, now: float, timeout: float) -> list[Capture]:
+    def expire(self, now: float, timeout: float) -> list[ReceivedCapture]:
         overdue = sum(now - since >= timeout for _, since in self._waiting)
         self._misses += overdue
         return self._release(len(self._waiting) if self.alone else overdue)
 
-    def flush(self) -> list[Capture]:
+    def flush(self) -> list[ReceivedCapture]:
         """Time went back: no partner will come for those that wait."""
         return self._release(len(self._waiting))
 
-    def _release(self, count: int) -> list[Capture]:
+    def _release(self, count: int) -> list[ReceivedCapture]:
         released = [self._waiting.popleft() for _ in range(count)]
         alone = [(capture.stamp, since) for capture, since in released if capture.partner is None]
         self._gone_alone.extend(alone)

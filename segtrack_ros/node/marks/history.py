@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from segtrack_ros.camera.capture import SECOND
 from segtrack_ros.camera.pairing import frame_period
-from segtrack_ros.node.input.capture import Capture
+from segtrack_ros.node.input.capture import ReceivedCapture
 
 # Partners are given up before the history gets shorter than this.
 _ESSENTIAL_SPAN = 3 * SECOND
@@ -16,7 +16,7 @@ class History:
     """Captures in order of stamp, bounded in time and in bytes. The newest is always kept whole."""
 
     def __init__(self) -> None:
-        self.captures: deque[Capture] = deque()
+        self.captures: deque[ReceivedCapture] = deque()
         self.nbytes = 0
 
     @property
@@ -29,7 +29,7 @@ class History:
         """How far from a frame a stamp may be, and still mean that frame: a frame period, or more for a fast camera."""
         return max(_LEAST_REACH, frame_period(capture.stamp for capture in self.captures) or 0)
 
-    def append(self, capture: Capture, seconds: float, max_bytes: int) -> None:
+    def append(self, capture: ReceivedCapture, seconds: float, max_bytes: int) -> None:
         """A stamp that goes back starts a new history."""
         if self.captures and capture.stamp < self.captures[-1].stamp:
             self.clear()
@@ -42,7 +42,7 @@ class History:
             if spare_frame or not self._shed_partner():
                 self.discard(self.captures[0])
 
-    def discard(self, capture: Capture) -> None:
+    def discard(self, capture: ReceivedCapture) -> None:
         self.captures.remove(capture)
         self.nbytes -= capture.nbytes
 
@@ -50,11 +50,11 @@ class History:
         self.captures.clear()
         self.nbytes = 0
 
-    def nearest(self, stamp: int) -> Capture:
+    def nearest(self, stamp: int) -> ReceivedCapture:
         """Of several as near, the newest."""
         return min(reversed(self.captures), key=lambda capture: abs(capture.stamp - stamp))
 
-    def after(self, stamp: int, limit: int) -> Iterator[Capture]:
+    def after(self, stamp: int, limit: int) -> Iterator[ReceivedCapture]:
         """The later captures, thinned evenly to at most `limit`.
 
         The history may change meanwhile: each is fewer frames behind the newest than the last, down to none.

@@ -8,15 +8,15 @@ from segtrack_ros.camera.image_message import nanoseconds
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.mark import Mark
-from segtrack_ros.node.input.capture import Capture
-from segtrack_ros.node.input.decoding import View, image_decoder
+from segtrack_ros.node.input.capture import ReceivedCapture
+from segtrack_ros.node.input.decoding import DecodedCapture, image_decoder
 from segtrack_ros.node.marks.targets import Request
 from segtrack_ros.node_settings import NodeSettings
 from segtrack_ros.recordings.files.box_text import parse_box
 from segtrack_ros.recordings.files.mask_files import read_marks
 
 
-def read_request(request: Any, current: View | None) -> Request:
+def read_request(request: Any, current: DecodedCapture | None) -> Request:
     """An InitTarget request. An image that comes with it is taken to be from the camera of the `current` frame."""
     box = request.box.x, request.box.y, request.box.w, request.box.h
     mark = Mark(
@@ -31,7 +31,7 @@ def read_request(request: Any, current: View | None) -> Request:
     stamp = next(filter(None, stamps), 0)
     if not _is_set(request.image):
         return Request(mark, stamp)
-    picture = Capture(stamp, request.image, arrived=0.0)
+    picture = ReceivedCapture(stamp, request.image, arrived=0.0)
     if current is not None:
         picture = replace(current.capture, stamp=stamp, left=request.image, partner=None)
     return Request(mark, stamp, picture)

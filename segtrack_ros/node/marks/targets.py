@@ -10,8 +10,8 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.limits import MAX_IMAGE_SIDE, MAX_OBJECT_ID, MAX_OBJECTS
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.tracker import Tracker
-from segtrack_ros.node.input.capture import Capture, stamp_text
-from segtrack_ros.node.input.decoding import View
+from segtrack_ros.node.input.capture import ReceivedCapture, stamp_text
+from segtrack_ros.node.input.decoding import DecodedCapture
 from segtrack_ros.node.marks.history import History
 
 _SAME_FRAME = SECOND // 1000  # a stamp that went through a float is not exact
@@ -24,7 +24,7 @@ _CATCH_UP_FRAMES = 45
 class Request:
     mark: Mark
     stamp: int = 0  # of the frame that it was drawn on; 0 for the newest
-    picture: Capture | None = None  # that frame, if it was sent along
+    picture: ReceivedCapture | None = None  # that frame, if it was sent along
 
 
 @dataclass(eq=False)
@@ -39,10 +39,12 @@ class _Pending:
 class Targets:
     """`decode` raises InputError for a frame that cannot be used; `report` is told what nobody waits to hear."""
 
-    def __init__(self, tracker: Tracker, decode: Callable[[Capture], View], report: Callable[..., None]) -> None:
+    def __init__(
+        self, tracker: Tracker, decode: Callable[[ReceivedCapture], DecodedCapture], report: Callable[..., None]
+    ) -> None:
         self.tracker = tracker
         self.history = History()
-        self.current: View | None = None  # what the tracker saw last
+        self.current: DecodedCapture | None = None  # what the tracker saw last
         self.failures: dict[int, str] = {}  # by id: why a mark that was accepted came to nothing
         self.undecodable = 0
         self._pending: list[_Pending] = []  # in order of request
@@ -65,19 +67,19 @@ class Targets:
         captures = self.history.captures
         while captures and (self.current is None or captures[-1] is not self.current.capture):
             try:
-                if (view := self._usable(captures[-1])) is None:
+                if (decoded := self._usable(captures[-1])) is None:
                     continue
-                self.tracker.step(view.frame)
+                self.tracker.step(decoded.frame)
             except Exception:
                 self.history.discard(captures[-1])  # or every request would meet it again
                 raise
             if self.current is None:
                 self._aim_at_first_frame()
-            self.current = view
+            self.current = decoded
             for pending in self.waiting:
-                if pending.request.stamp <= view.capture.stamp + _SAME_FRAME:
+                if pending.request.stamp <= decoded.capture.stamp + _SAME_FRAME:
                     with self._noting_failure(pending):
-                        list(self._prepare(pending.request, view)[1])
+                        list(self._prepare(pending.request, decoded)[1])
                     self._withdraw(pending.id, up_to=pending)
             return True
         return False
@@ -144,7 +146,7 @@ class Targets:
             self.failures[pending.id] = f"The mark for object {pending.id} {cause}"
             self._report(self.failures[pending.id], "" if is_refusal else traceback.format_exc())
 
-    def _accept(self, pending: _Pending, current: View) -> str:
+    def _accept(self, pending: _Pending, current: DecodedCapture) -> str:
         """What takes long is only checked before the answer: outlining a box or strokes, and catching up."""
         request = pending.request
         capture, steps = self._prepare(request, current)
@@ -161,17 +163,17 @@ class Targets:
             return f"is tracked from the newest frame, of {stamp_text(capture.stamp)}"
         return "was learned on the image that was sent, and is being searched for"
 
-    def _prepare(self, request: Request, current: View) -> tuple[Capture, Iterator[None]]:
+    def _prepare(self, request: Request, current: DecodedCapture) -> tuple[ReceivedCapture, Iterator[None]]:
         """Find the mark's frame and check the mark. Going through the steps applies it."""
         capture = self._capture_of(request, current.capture)
-        drawn_on = self._view(capture)
+        drawn_on = self._decoded(capture)
         mark = drawn_on.rectified(request.mark)
         mark.check(*drawn_on.frame.size)
         later = map(self._usable, self.history.after(capture.stamp, _CATCH_UP_FRAMES))
-        since = None if capture is request.picture else (view.frame for view in later if view is not None)
+        since = None if capture is request.picture else (decoded.frame for decoded in later if decoded is not None)
         return capture, self.tracker.add_gradually(mark, drawn_on.frame, since)
 
-    def _capture_of(self, request: Request, newest: Capture) -> Capture:
+    def _capture_of(self, request: Request, newest: ReceivedCapture) -> ReceivedCapture:
         if request.stamp == 0:
             return request.picture or newest
         nearest = self.history.nearest(request.stamp) if self.history.captures else newest
@@ -212,14 +214,14 @@ class Targets:
         images = (image for image in (mark.mask, mark.object_strokes, mark.background_strokes) if image is not None)
         return next(((image.shape[1], image.shape[0]) for image in images), (MAX_IMAGE_SIDE, MAX_IMAGE_SIDE))
 
-    def _usable(self, capture: Capture) -> View | None:
+    def _usable(self, capture: ReceivedCapture) -> DecodedCapture | None:
         try:
-            return self._view(capture)
+            return self._decoded(capture)
         except InputError as error:
             self.history.discard(capture)
             self.undecodable += 1
             self._report(f"Dropped a left image: {error}")
             return None
 
-    def _view(self, capture: Capture) -> View:
+    def _decoded(self, capture: ReceivedCapture) -> DecodedCapture:
         return self.current if self.current and self.current.capture is capture else self._decode(capture)
