@@ -80,5 +80,5 @@ class NodeSettings(CameraSettings):
         fixed=True,
     )
     paused_player: str = setting(
-        "", "The node of a `ros2 bag play --start-paused`, to be resumed once no frame can be missed.", fixed=True
+        "", "The node of a `ros2 bag play --start-paused`, to be resumed once no frame can be missed."
     )

@@ -60,7 +60,7 @@ def plan_bag(arguments: Arguments, config: Path, namespace: str) -> Plan:
     plan.defaults = {"depth_source": "none", "every_frame": not loop} | plan.defaults
     plan.clock["use_sim_time"] = True
     plan.defaults["initial_stamp"] = f"{camera.first_stamp:.6f}"
-    plan.parameters["paused_player"] = PLAYER
+    (plan.parameters if plan.bridge is None else plan.bridge)["paused_player"] = PLAYER
     plan.player = player_command(bag, {*camera.topics.values(), *camera.transforms}, namespace, rate, loop)
     return plan
 

@@ -7,6 +7,7 @@ import difflib
 import logging
 import traceback
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,13 @@ from segtrack_ros.node.health.diagnostics import Diagnostics
 from segtrack_ros.node.health.notices import NoticeHandler, Notices
 from segtrack_ros.node.input.decoding import CaptureDecoder
 from segtrack_ros.node.input.inputs import TICK, Inputs
-from segtrack_ros.node.input.paused_player import PausedPlayer
 from segtrack_ros.node.marks.requests import initial_marks
 from segtrack_ros.node.marks.services import Services
 from segtrack_ros.node.marks.targets import Request, Targets
 from segtrack_ros.node.memory import settle_after_loading
 from segtrack_ros.node.outputs import Outputs
 from segtrack_ros.node.parameters import Parameters
+from segtrack_ros.node.paused_player import PausedPlayer
 from segtrack_ros.node.rclpy_support import steady_timer
 from segtrack_ros.node.worker import Worker
 
@@ -81,13 +82,17 @@ class TrackerNode(LifecycleNode):
         diagnostics = Diagnostics(self, inputs, self._worker, self.notices)
         parts.callback(diagnostics.close)
 
+        @cache
+        def resume_once(player: str) -> None:
+            parts.callback(PausedPlayer(self, player).close)
+
         def tick() -> None:
             inputs.tick()
             diagnostics.tick()
+            if self.parameters.settings.paused_player:
+                resume_once(self.parameters.settings.paused_player)
 
         parts.callback(self.destroy_timer, steady_timer(self, TICK, tick))
-        if player := self.parameters.settings.paused_player:
-            parts.callback(PausedPlayer(self, player, inputs.subscriptions["left"].stream).close)
         topics = [subscription.stream.topic for subscription in inputs.subscriptions.values()]
         self.set_parameters([Parameter("left_topic", value=inputs.subscriptions["left"].stream.topic)])
         self.get_logger().info(f"Ready. Listening to {', '.join(topics)}")

@@ -1,6 +1,8 @@
 """Quality of service, large images, and what the node says while it waits."""
 
+import sys
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_srvs.srv import Empty, Trigger
 
+from segtrack_ros.node.paused_player import PausedPlayer
 from test.harness.client import BEST_EFFORT, RELIABLE, SECOND, camera_infos, image
 from test.harness.process import wait_until
 
@@ -116,15 +119,20 @@ def received(rig, name):
     return int(rig.values("input").get(f"{name} received", 0))
 
 
-def test_a_paused_player_is_resumed_once_its_first_frame_cannot_be_lost(start_node, connect, tmp_path, monkeypatch):
+@pytest.mark.parametrize("told_by", ["parameter", "bridge"])
+def test_a_paused_player_is_resumed_once_no_frame_can_be_lost(start_node, connect, tmp_path, monkeypatch, told_by):
     """The wheels lack rosbag2's services, so two others with empty requests take their names."""
     (tmp_path / "rosbag2_interfaces").mkdir()
     (tmp_path / "rosbag2_interfaces/__init__.py").touch()
     (tmp_path / "rosbag2_interfaces/srv.py").write_text("from std_srvs.srv import Empty as Resume, Trigger as IsPaused")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
-    with start_node(paused_player="player", depth_source="none") as process, connect(process.ready()) as rig:
+    monkeypatch.setitem(sys.modules, "rosbag2_interfaces.srv", SimpleNamespace(Resume=Empty, IsPaused=Trigger))
+    given = {"paused_player": "player"} if told_by == "parameter" else {}
+    with start_node(depth_source="none", **given) as process, connect(process.ready()) as rig:
         rig.record("mask")
         rig.says("input", "Waiting for images")
+        if told_by == "bridge":
+            PausedPlayer(rig.node, "player", next_node="segtrack")
         with connect(process) as player:  # new, so that nothing is discovered yet
             camera, frames = player.node.create_publisher(Image, "left/image_rect", RELIABLE), [SECOND]
 
@@ -136,4 +144,3 @@ def test_a_paused_player_is_resumed_once_its_first_frame_cannot_be_lost(start_no
             player.node.create_service(Trigger, "player/is_paused", lambda _, answer: answer)
             player.node.create_service(Empty, "player/resume", resume)
             rig.mask(SECOND)
-            process.logged("Resumed player")

@@ -166,6 +166,8 @@ def test_the_player_waits_for_the_tracker_and_the_mark_names_the_first_frame(bag
     assert "--start-paused" in plan.player and "--delay" not in plan.player
     assert f"__node:={plan.parameters['paused_player']}" in plan.player
     assert yaml.safe_load(plan.defaults["initial_stamp"]) == 1.0
+    bridged = bag(tmp_path / "b", fixed_frame="odom")  # the bridge must not miss the first transforms either
+    assert "paused_player" in bridged.bridge and "paused_player" not in bridged.parameters
 
 
 def test_only_the_camera_and_tf_are_played_and_reliably(bag, tmp_path):

@@ -18,6 +18,7 @@ from segtrack_ros.node.bridge.transforms import CameraPoses
 from segtrack_ros.node.health.notices import Notices
 from segtrack_ros.node.input.subscription import FollowingSubscription
 from segtrack_ros.node.outputs import make_message
+from segtrack_ros.node.paused_player import PausedPlayer
 from segtrack_ros.node.rclpy_support import steady_timer
 
 _MESSAGES = BridgeMessages(make_message)
@@ -49,6 +50,9 @@ class BridgeNode(Node):
         steady_timer(self, 0.25, lambda: target.follow("auto"))
         if self._poses is not None:
             steady_timer(self, 0.02, self._publish_in_fixed_frame)
+        about = "A paused `ros2 bag play`, which the tracker is told to resume once no transform can be missed."
+        if player := self._parameter("paused_player", "", about):
+            PausedPlayer(self, player, next_node=self._tracker)
 
     def _parameter(self, name: str, default: Any, description: str, longest: float | None = None) -> Any:
         # The rule checks the type. Unlike rclpy, it takes `1` for `1.0`.
