@@ -3,8 +3,8 @@
 # Written by `python -m segtrack_ros.node.reference`.
 /**:
   ros__parameters:
-    ## Where depth comes from: the right image, a registered depth image, a disparity image, or nowhere. (stereo,
-    ## depth, disparity, none)
+    ## Where depth comes from: the right image, the right half of the left topic's image, a depth image, a disparity
+    ## image, or nowhere. (stereo, side_by_side, depth, disparity, none)
     # depth_source: "stereo"
 
     ## Whether the images are raw, and need rectifying; `true` and `false` work too. Outputs line up with the raw
@@ -13,6 +13,12 @@
 
     ## Metres between the cameras. 0 reads it from the calibration. (0 to 100)
     # baseline: 0.0
+
+    ## Metres in one unit of a depth image. 0 reads 16 bits as millimetres and floats as metres. (0 to 1000)
+    # depth_scale: 0.0
+
+    ## Take the depth image as registered to the left one, whatever its frame and CameraInfo say.
+    # depth_registered: false
 
     ## The tracker to run: the usual one, one helped by a network, or the method of either paper. (default, deep,
     ## paper, dictionary)
@@ -26,6 +32,12 @@
 
     ## Configure and activate without waiting for a lifecycle manager.
     autostart: true
+
+    ## A calibration file in place of the CameraInfo: the left camera's, or one that has both.
+    # calibration_file: ""
+
+    ## The second file, where the calibration has two.
+    # right_calibration_file: ""
 
     ## With `compressed`, left and right images come from the /compressed topics below their names. (raw,
     ## compressed)

@@ -1,6 +1,7 @@
 """The node's own settings. Its parameters are these and the tracker's; `segtrack track --config` reads the same."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from segtrack_ros.camera.settings import CameraSettings
 from segtrack_ros.core.config import PRESETS
@@ -22,6 +23,10 @@ class NodeSettings(CameraSettings):
         "CPUExecutionProvider", "The ONNX Runtime provider that runs the deep preset's network.", fixed=True
     )
     autostart: bool = setting(True, "Configure and activate without waiting for a lifecycle manager.", fixed=True)
+    calibration_file: str = setting(
+        "", "A calibration file in place of the CameraInfo: the left camera's, or one that has both.", fixed=True
+    )
+    right_calibration_file: str = setting("", "The second file, where the calibration has two.", fixed=True)
     image_transport: str = setting(
         "raw",
         "With `compressed`, left and right images come from the /compressed topics below their names.",
@@ -82,3 +87,7 @@ class NodeSettings(CameraSettings):
     paused_player: str = setting(
         "", "The node of a `ros2 bag play --start-paused`, to be resumed once no frame can be missed."
     )
+
+    @property
+    def calibration_files(self) -> list[Path]:
+        return [Path(name).expanduser() for name in (self.calibration_file, self.right_calibration_file) if name]

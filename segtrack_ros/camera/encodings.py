@@ -14,6 +14,7 @@ class Encoding(NamedTuple):
     sample: str  # as OpenCV names it
     channels: int
     to_bgr: int | None = None  # a cv2.cvtColor code; None where it is BGR or grey already
+    has_chroma_plane: bool = False  # of half the height, below the brightness
 
     @property
     def dtype(self) -> np.dtype:
@@ -47,6 +48,8 @@ ENCODINGS = {
     },
     **dict.fromkeys(("yuv422", "uyvy"), Encoding("8U", 2, cv2.COLOR_YUV2BGR_UYVY)),
     **dict.fromkeys(("yuv422_yuy2", "yuyv"), Encoding("8U", 2, cv2.COLOR_YUV2BGR_YUY2)),
+    "nv12": Encoding("8U", 1, cv2.COLOR_YUV2BGR_NV12, has_chroma_plane=True),
+    "nv21": Encoding("8U", 1, cv2.COLOR_YUV2BGR_NV21, has_chroma_plane=True),
     "32fc1": Encoding("32F", 1),
     "64fc1": Encoding("64F", 1),
 }
@@ -55,5 +58,5 @@ ENCODINGS = {
 def encoding_named(name: str) -> Encoding:
     encoding = ENCODINGS.get(name.strip().lower())
     if encoding is None:
-        raise InputError(f"unknown image encoding {name!r}; use rgb8, bgr8, mono8, mono16, Bayer or YUV 4:2:2")
+        raise InputError(f"unknown image encoding {name!r}; use rgb8, bgr8, mono8, mono16, Bayer, YUV 4:2:2 or nv12")
     return encoding

@@ -1,4 +1,4 @@
-"""From encoded bytes and 16-bit samples to the arrays that the tracker takes."""
+"""Checks and unpacks JPEG, PNG and the like."""
 
 import io
 import warnings
@@ -13,27 +13,6 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.limits import MAX_IMAGE_SIDE, check_image_size
 
 _END_OF_JPEG = b"\xff\xd9"
-_STRAY_SHARE = 0.001  # so few samples above the range are hot pixels: they saturate, and do not widen it
-
-
-class BitDepth:
-    """Reduces one camera's 16-bit images to 8 bits, whether it uses 8, 10, 12, 14 or all 16.
-
-    The range only ever widens, so a dark frame stays dark instead of being stretched.
-    """
-
-    def __init__(self) -> None:
-        self._shift = 0
-
-    def to_8_bit(self, image: Array) -> Array:
-        if image.dtype == np.uint8:
-            return image
-        if image.dtype != np.uint16:
-            raise InputError(f"a picture must have 8- or 16-bit unsigned samples, not {image.dtype}")
-        sample = image[::3, ::3]
-        while self._shift < 8 and np.count_nonzero(sample >= 256 << self._shift) > _STRAY_SHARE * sample.size:
-            self._shift += 2
-        return cv2.convertScaleAbs(image >> self._shift)
 
 
 def open_image(data: bytes | memoryview) -> Image.Image:
@@ -68,13 +47,3 @@ def _verify(encoded: Image.Image, data: bytes | memoryview) -> None:
         encoded.load()
     else:
         encoded.verify()
-
-
-def to_metres(depth: Array) -> Array:
-    """H x W float32 from the two ROS conventions: unsigned 16-bit millimetres, or floats in metres."""
-    if depth.ndim != 2 or not (depth.dtype == np.uint16 or depth.dtype.kind == "f"):
-        channels = depth.shape[2] if depth.ndim == 3 else 1
-        raise InputError(f"depth must be 16UC1 (millimetres) or 32FC1 (metres), not {channels} x {depth.dtype}")
-    if depth.dtype == np.uint16:
-        return np.multiply(depth, np.float32(0.001), dtype=np.float32)
-    return depth.astype(np.float32, copy=False)

@@ -5,10 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from segtrack_ros.camera.calibration import Calibration
-from segtrack_ros.camera.capture import Calibrations
+from segtrack_ros.camera.calibration import Calibration, Calibrations
 from segtrack_ros.camera.lens import Lens
-from segtrack_ros.camera.settings import CameraSettings
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.depth.row_alignment import MIN_MATCHES, corner_matches
 from segtrack_ros.core.frame import Frame
@@ -24,27 +22,33 @@ class RawImages:
         self._tell = tell
         self._judged: tuple[Calibrations, bool] | None = None
 
-    def need_rectifying(self, frame: Frame, calibrations: Calibrations, topic: str, settings: CameraSettings) -> bool:
+    def need_rectifying(self, frame: Frame, calibrations: Calibrations, topic: str, source: str, choice: str) -> bool:
+        """`source` and `choice` are the settings `depth_source` and `rectify`."""
         left, right = calibrations
-        if settings.rectify != "auto":
-            return settings.rectify == "yes"
-        if left is None or not (left.is_raw or (right and right.is_raw)) or re.search(r"(?<![a-z])rect", topic):
+        if choice != "auto":
+            return choice == "yes"
+        if left is None or not (left.is_raw or (right and right.is_raw)) or (topic and not is_named_raw(topic)):
             return False
-        if settings.depth_source != "stereo" or right is None:
-            return bool(topic) and settings.depth_source in ("depth", "disparity")
+        is_likely = bool(topic) or left.is_for_raw_only
+        if source != "stereo" or right is None:
+            return is_likely and source in ("depth", "disparity")
         if self._judged and self._judged[0] == calibrations:
             return self._judged[1]
         if frame.right is None:
-            return bool(topic)
+            return is_likely
         is_raw = pair_is_raw(frame.left, frame.right, (left, right))
         if is_raw is None:
-            is_raw = bool(topic)
+            is_raw = is_likely
             self._tell(
                 "the first pair does not show whether it is rectified, so the images were taken as "
                 + ("raw; if they are not, set rectify to no" if is_raw else "rectified; if not, set rectify to yes")
             )
         self._judged = calibrations, is_raw
         return is_raw
+
+
+def is_named_raw(topic: str) -> bool:
+    return not re.search(r"(?<![a-z])rect", topic)
 
 
 def pair_is_raw(left: Array, right: Array, calibrations: tuple[Calibration, Calibration]) -> bool | None:

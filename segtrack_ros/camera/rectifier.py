@@ -21,6 +21,7 @@ class Rectifier:
     def __init__(self, left: Calibration, right: Calibration | None, size: tuple[int, int]) -> None:
         self._size = size
         self._lens = Lens(left, size, "left")
+        self.rotation = self._lens.rotation
         self._left_maps = self._lens.maps()
         self._right_maps = Lens(right, size, "right").maps() if right else None
         self._back_map = self._lens.back_map()
@@ -82,7 +83,7 @@ class Rectifier:
         sides = _side_centres(tracked.extent)
         inside = np.clip(sides, 0, self._size)
         extent = _box_through(self._lens.to_raw(inside) + sides - inside)
-        back = self._lens.rotation.T
+        back = self.rotation.T
         position = tracked.position and replace(
             tracked.position,
             point=back @ tracked.position.point,

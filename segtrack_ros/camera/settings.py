@@ -15,8 +15,9 @@ _SWITCH = {"true": "yes", "1": "yes", "false": "no", "0": "no"}
 class CameraSettings(Settings):
     depth_source: str = setting(
         "stereo",
-        "Where depth comes from: the right image, a registered depth image, a disparity image, or nowhere.",
-        choices=("stereo", "depth", "disparity", "none"),
+        "Where depth comes from: the right image, the right half of the left topic's image, a depth image, "
+        "a disparity image, or nowhere.",
+        choices=("stereo", "side_by_side", "depth", "disparity", "none"),
         fixed=True,
     )
     rectify: str = setting(
@@ -27,6 +28,12 @@ class CameraSettings(Settings):
         fixed=True,
     )
     baseline: float = setting(0.0, "Metres between the cameras. 0 reads it from the calibration.", 0.0, 100.0)
+    depth_scale: float = setting(
+        0.0, "Metres in one unit of a depth image. 0 reads 16 bits as millimetres and floats as metres.", 0.0, 1000.0
+    )
+    depth_registered: bool = setting(
+        False, "Take the depth image as registered to the left one, whatever its frame and CameraInfo say."
+    )
 
     def updated(self: S, values: Mapping[str, Any]) -> S:
         """YAML reads `yes` and `no` as booleans, and a launch argument is text."""

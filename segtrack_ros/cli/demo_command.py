@@ -58,8 +58,7 @@ def _track(scene: "Scene", folder: Path, overwrite: bool) -> None:
 
     result_folder.check_free(folder, overwrite)
     tracker, score = ready_tracker(TrackerConfig.preset("default")), Score()
-    result_folder.clear(folder, overwrite)
-    with ResultWriter(folder, scene.fps, overlay=True) as writer:
+    with result_folder.claimed(folder, overwrite), ResultWriter(folder, scene.fps, overlay=True) as writer:
         for number, shot in enumerate(tqdm(scene, unit="frame", disable=None, leave=False)):
             result = tracker.step(shot.frame, () if number else shot.marks)
             writer.write(RecordedFrame.of(number, shot.frame), result)

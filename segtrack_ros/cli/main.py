@@ -6,16 +6,37 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from segtrack_ros import __version__
 from segtrack_ros.core.errors import InputError
 
 COMMANDS = ("track", "demo", "eval", "weights")
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
+_INSTEAD_OF_TWICE = {
+    "mask": "give each object its own colour or id in one mask, or use --marks",
+    "strokes": "strokes mark one object; for several, use --marks",
+    "start": "all marks are on one frame; for marks on several, use --marks",
+}
+
+
+class _Once(argparse.Action):
+    """Stores an option's value, and refuses a second one, which would silently replace it."""
+
+    def __call__(self, parser: argparse.ArgumentParser, args: argparse.Namespace, value: Any, _: Any = None) -> None:
+        if vars(args).setdefault("_given", {}).setdefault(self.dest, value) != value:
+            advice = _INSTEAD_OF_TWICE.get(
+                self.dest, "give all its values after one" if self.nargs == "+" else "keep one"
+            )
+            raise argparse.ArgumentError(self, f"given twice; {advice}")
+        setattr(args, self.dest, value)
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _Once)
+
     def error(self, message: str) -> NoReturn:
         self.exit(MISUSED, f"segtrack: error: {message} (see `{self.prog} --help`)\n")
 

@@ -3,6 +3,7 @@
 import argparse
 import math
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from segtrack_ros.core.config import PRESETS
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.recordings.files.box_text import parse_box
 
-_USAGE = """segtrack track INPUT [--right INPUT] [--calib LEFT.yaml RIGHT.yaml]
+_USAGE = """segtrack track INPUT [--right INPUT] [--calib FILE [FILE]]
                       (--mask FILE | --box X,Y,W,H | --strokes OBJECT.png [BACKGROUND.png] | --select)
                       [--start FRAME] [--fps RATE] [--preset NAME] [--config FILE] [options] --out DIR"""
 
@@ -37,8 +38,8 @@ def run(args: argparse.Namespace) -> int:
             raise InputError(f"{option} takes one or two files, not {len(files)}")
     if args.end is not None and args.end < args.start:
         raise InputError(f"--end {args.end} is before --start {args.start}")
-    if args.mono + bool(args.right or args.right_topic) + bool(args.depth or args.depth_topic) > 1:
-        raise InputError("give only one of a right camera, a depth image and --mono")
+    if args.mono + args.side_by_side + bool(args.right or args.right_topic) + bool(args.depth or args.depth_topic) > 1:
+        raise InputError("give only one of a right camera, a depth image, --side-by-side and --mono")
 
     from segtrack_ros.cli.track_run import track
 
@@ -48,8 +49,11 @@ def run(args: argparse.Namespace) -> int:
 def _add_input(add: Callable[..., Any]) -> None:
     add("input", type=Path, metavar="INPUT", help="a folder of images, a video, or a ROS 1 or ROS 2 bag")
     add("--right", type=Path, metavar="INPUT", help="the right camera's folder, video or bag")
+    add("--side-by-side", action="store_true", help="each image is a stereo pair; a calibration tells this too")
     add("--depth", type=Path, metavar="DIR", help="registered depth images: 16-bit millimetres, or float metres")
-    add("--calib", type=Path, nargs="+", metavar="YAML", help="both cameras' calibration files, or the left one's")
+    add("--depth-scale", type=partial(_positive, least=1e-9), metavar="METRES", help="another unit of depth images")
+    add("--depth-registered", action="store_true", help="a bag's depth is registered, whatever its frame says")
+    add("--calib", type=Path, nargs="+", metavar="FILE", help="the calibration: one file, or two in either order")
     add("--baseline", type=_positive, metavar="METRES", help="the cameras' distance, in place of the calibration's")
     add("--rectify", choices=("auto", "yes", "no"), help="whether the images are raw (default: auto)")
     add("--start", type=_frame, default=0, metavar="FRAME", help="the first frame, 0-based, which the mark is on")
@@ -89,11 +93,11 @@ def _frame(text: str) -> int:
     return int(text)
 
 
-def _positive(text: str) -> float:
+def _positive(text: str, least: float = 1e-3) -> float:
     try:
         value = float(text)
     except ValueError:
         value = math.nan
-    if not 1e-3 <= value <= 1e6:
-        raise argparse.ArgumentTypeError(f"must be a number from 0.001 to 1000000, not {text!r}")
+    if not least <= value <= 1e6:
+        raise argparse.ArgumentTypeError(f"must be a number from {least:g} to 1000000, not {text!r}")
     return value

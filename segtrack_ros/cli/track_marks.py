@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from segtrack_ros.camera.preparation import PreparedFrame
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.errors import InputError
@@ -13,8 +14,8 @@ from segtrack_ros.core.mark import Mark
 from segtrack_ros.recordings.files.mask_files import read_marks, read_mask
 
 
-def given_marks(args: argparse.Namespace, size: tuple[int, int]) -> list[Mark]:
-    """From --mask, --strokes or --box, checked against a frame of `size`."""
+def given_marks(args: argparse.Namespace, first: PreparedFrame) -> list[Mark]:
+    """From --mask, --strokes or --box, checked against the frame that they are on."""
     if args.mask:
         marks, source = read_marks(args.mask), str(args.mask)
     elif args.strokes:
@@ -23,7 +24,7 @@ def given_marks(args: argparse.Namespace, size: tuple[int, int]) -> list[Mark]:
         marks, source = [Mark(box=box) for box in args.box], "--box"
     for mark in marks:
         try:
-            mark.check(*size)
+            first.cropped(mark).check(*first.frame.size)
         except InputError as error:
             raise InputError(f"{source}{f', object {mark.id}' if mark.id and marks[1:] else ''}: {error}") from None
     return marks

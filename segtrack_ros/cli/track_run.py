@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from segtrack_ros import __version__
 from segtrack_ros.camera.capture import Topics
+from segtrack_ros.camera.depth_images import ASSUMED_UNITS
 from segtrack_ros.camera.preparation import CANNOT_RECTIFY
 from segtrack_ros.cli.track_marks import given_marks, labels_of, selected_marks
 from segtrack_ros.cli.track_settings import run_settings
@@ -54,40 +55,49 @@ class _Run:
     def __init__(self, args: argparse.Namespace, settings: NodeSettings, config: TrackerConfig, recording: Recording):
         self._args, self._settings, self._config, self._recording = args, settings, config, recording
         self._rectified = False
-        self._summary = Summary(expects_position=recording.partner is not None)
 
     def track(self, first: RecordedFrame, later: Iterator[RecordedFrame]) -> None:
         args, recording = self._args, self._recording
+        self._introduce(first)
+        # Bad marks are refused before the slow start, and a selection is not drawn for a start that fails.
+        marks = [] if args.select else given_marks(args, first)
+        tracker = ready_tracker(self._config, self._settings)
+        marks = marks or selected_marks(Frame(first.picture) if first.rectifier else first.frame, self._config)
+        result = tracker.step(first.frame, [first.rectified(mark) for mark in marks])
+        self._summary = Summary(expects_position=first.is_half or recording.partner is not None)
+        started = time.perf_counter() - result.ms / 1000
+        with result_folder.claimed(args.out, args.overwrite, _inputs(args)):
+            try:
+                with ResultWriter(args.out, recording.fps, args.overlay, args.posteriors, args.bag) as self._writer:
+                    self._describe(is_complete=False)
+                    if args.select:
+                        selection = args.out / result_folder.SELECTION
+                        write_labels(selection, labels_of(marks, first.frame.size))
+                        print(f"to repeat this run, replace --select with --mask {selection}")
+                    with read_ahead(later) as frames, write_behind(self._write) as write, self._progress() as progress:
+                        for step in chain([(first, result)], ((one, tracker.step(one.frame)) for one in frames)):
+                            write(*step)
+                            progress.update()
+                self._describe(is_complete=not recording.notes.has_faults)
+            finally:
+                self._report(time.perf_counter() - started)
+
+    def _introduce(self, first: RecordedFrame) -> None:
+        """Says how the recording is read. Raises InputError where it cannot be read as asked."""
+        recording = self._recording
+        if recording.calibration:
+            recording.calibration(first.picture.shape)
         if self._settings.rectify == "yes" and first.problem.startswith(CANNOT_RECTIFY):
             raise InputError(f"{first.problem}; rectifying needs each camera's calibration, as --calib gives it")
         if recording.topics:
             print(f"reading {' and '.join(recording.topics)}")
+        if first.is_half:
+            print("each image is a side-by-side pair; results line up with its left half")
         if first.rectifier:
             self._rectified = True
             print("rectifying the images; results line up with the raw left image")
-        # Bad marks are refused before the slow start, and a selection is not drawn for a start that fails.
-        size = first.frame.size
-        marks = [] if args.select else given_marks(args, size)
-        tracker = ready_tracker(self._config, self._settings)
-        marks = marks or selected_marks(Frame(first.picture) if first.rectifier else first.frame, self._config)
-        result = tracker.step(first.frame, [first.rectified(mark) for mark in marks])
-        started = time.perf_counter() - result.ms / 1000
-        result_folder.clear(args.out, args.overwrite, _inputs(args))
-        try:
-            with ResultWriter(args.out, recording.fps, args.overlay, args.posteriors, args.bag) as self._writer:
-                self._describe(is_complete=False)
-                if args.select:
-                    write_labels(args.out / result_folder.SELECTION, labels_of(marks, size))
-                    print(f"to repeat this run, replace --select with --mask {args.out / result_folder.SELECTION}")
-                with read_ahead(later) as frames, write_behind(self._write) as write:
-                    steps = ((recorded, tracker.step(recorded.frame)) for recorded in frames)
-                    with self._progress() as progress:
-                        for step in chain([(first, result)], steps):
-                            write(*step)
-                            progress.update()
-            self._describe(is_complete=not recording.notes.has_faults)
-        finally:
-            self._report(time.perf_counter() - started)
+        if recording.partner == "depth" and not self._settings.depth_scale:
+            print(ASSUMED_UNITS)
 
     def _write(self, recorded: RecordedFrame, result: TrackResult) -> None:
         result = recorded.as_received(result)
@@ -110,6 +120,7 @@ class _Run:
             "start": self._args.start,
             "boxes": [list(box) for box in self._args.box or ()],
             "rectified": self._rectified,
+            "depth_scale": self._settings.depth_scale,
             "settings": {"preset": self._settings.preset, **settings},
         }
         text = yaml.safe_dump(description, sort_keys=False, allow_unicode=True, encoding="utf-8")

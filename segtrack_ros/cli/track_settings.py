@@ -30,9 +30,12 @@ def read_settings(file: Path | None, preset: str | None) -> tuple[NodeSettings, 
 def run_settings(args: argparse.Namespace) -> tuple[NodeSettings, TrackerConfig]:
     """Those of the node's own parameters that make sense for a recording apply."""
     node, config = read_settings(args.config, args.preset)
-    options = {name: getattr(args, name) for name in ("rectify", "baseline") if getattr(args, name)}
-    if args.mono or args.right or args.right_topic or args.depth or args.depth_topic:
-        options["depth_source"] = "none" if args.mono else "stereo"
+    names = "rectify", "baseline", "depth_scale", "depth_registered"
+    options = {name: getattr(args, name) for name in names if getattr(args, name)}
+    if args.mono or args.side_by_side or args.right or args.right_topic or args.depth or args.depth_topic:
+        options["depth_source"] = "none" if args.mono else "side_by_side" if args.side_by_side else "stereo"
+    if not args.calib:
+        args.calib = node.calibration_files
     return node.updated(options), config
 
 

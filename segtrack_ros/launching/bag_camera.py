@@ -33,9 +33,11 @@ def find_camera(path: Path, given: dict[str, str], wants_depth: bool) -> BagCame
         if wants_depth and not given.keys() & DEPTH_SOURCES:
             images |= _partner(found, left)
         topics = {role: image.name for role, image in images.items()}
-        for side in images.keys() & {"left", "right"}:
+        for side in images:
             if info := found.info_of(images[side]):
                 topics[f"{side}_info"] = info
+        if wants_depth and len(images) == 1 and (infos := found.side_by_side_infos(left)):
+            topics["left_info"], topics["right_info"] = infos
         for role in given.keys() - images.keys():
             topics[role] = "/" + given[role].lstrip("/")
             if topics[role] not in bag.types:

@@ -18,6 +18,7 @@ _INPUTS = {
     "disparity": "disparity",
     "left_info": "left/camera_info",
     "right_info": "right/camera_info",
+    "depth_info": "depth/camera_info",
 }
 DEPTH_SOURCES = {"right": "stereo", "depth": "depth", "disparity": "disparity"}
 _TRANSPORTS = {"compressed": "image_transport", "compressedDepth": "depth_transport"}
@@ -56,6 +57,8 @@ def implied_parameters(topics: dict[str, str]) -> dict[str, Any]:
     values = {parameter: ending for ending, parameter in _TRANSPORTS.items() if ending in endings}
     if source := next((source for role, source in DEPTH_SOURCES.items() if role in topics), None):
         values["depth_source"] = source
+    elif "right_info" in topics:  # the right image is then half of the left topic's
+        values["depth_source"] = "stereo"
     return values
 
 

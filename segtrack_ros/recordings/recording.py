@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from segtrack_ros.camera.capture import DEFAULT_FRAME_ID, SECOND, Calibrations, Capture, Topics
-from segtrack_ros.camera.pixels import BitDepth
+from segtrack_ros.camera.calibration import CalibrationSource
+from segtrack_ros.camera.capture import DEFAULT_FRAME_ID, SECOND, Capture, Topics
 from segtrack_ros.camera.preparation import FramePreparer, PreparedFrame
 from segtrack_ros.camera.settings import CameraSettings
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.recordings.bags.paths import is_bag
-from segtrack_ros.recordings.files.calibration_files import read_calibration, read_stereo_calibration
+from segtrack_ros.recordings.calibration.files import read_calibration
 from segtrack_ros.recordings.files.image_folder import ImageFolder
 from segtrack_ros.recordings.notes import Notes
 
@@ -45,12 +45,13 @@ class Recording:
     partner: str | None  # what comes with the left image: "right" or "depth", as Frame names them
     notes: Notes
     topics: list[str] = field(default_factory=list)  # those read from a bag, the left first
-    calibrations: Calibrations | None = None  # in place of a bag's own
+    calibration: CalibrationSource | None = None  # in place of a bag's own
     settings: CameraSettings = AS_RECORDED
 
     def __post_init__(self) -> None:
-        self.settings = replace(self.settings, depth_source="depth" if self.partner == "depth" else "stereo")
-        self._preparer = FramePreparer(self.notes.warn, self.calibrations)
+        if self.partner or self.settings.depth_source not in ("side_by_side", "none"):
+            self.settings = replace(self.settings, depth_source="depth" if self.partner == "depth" else "stereo")
+        self._preparer = FramePreparer(self.notes.warn, self.calibration)
 
     def frames(self) -> Iterator[Frame]:
         """Every frame; an unreadable one is an error."""
@@ -80,7 +81,11 @@ class Recording:
             self.notes.fault(kind, f"frame {number}: {prepared.partner_error}")
         logged = capture.stamp if capture.logged is None else capture.logged
         return RecordedFrame(
-            **vars(prepared), number=number, stamp=capture.stamp, logged=logged, frame_id=capture.frame_id
+            **vars(prepared),
+            number=number,
+            stamp=capture.stamp,
+            logged=logged,
+            frame_id=capture.frame_id or DEFAULT_FRAME_ID,
         )
 
 
@@ -98,7 +103,7 @@ def open_recording(
     """Open a folder of images, a video or a bag.
 
     right, depth: the right camera's recording, or a folder of depth images registered to the left.
-    calib: the left camera's calibration file, or both cameras' in either order.
+    calib: one calibration file, or two in either order.
     fps: the rate of a folder; for a video, it replaces the file's own stamps.
     """
     path, topics = Path(path), topics or Topics()
@@ -108,7 +113,7 @@ def open_recording(
             raise InputError(f"{given}: no such file or folder")
     if right_path and is_bag(right_path) != is_bag(path):
         raise InputError(f"{path} and {right_path} cannot be paired, as only one of them is a bag")
-    calibrations = _read_calibrations(calib) if calib else None
+    calibration = read_calibration(*calib) if calib else None
     with ExitStack() as resources:
         if not is_bag(path):
             if topics.left or topics.right or topics.depth:
@@ -118,11 +123,7 @@ def open_recording(
             raise InputError(f"{path} is a bag: name its depth image with --depth-topic")
         else:
             recording = _from_bag(path, right_path, topics, fps, resources)
-        yield replace(recording, calibrations=calibrations, settings=settings)
-
-
-def _read_calibrations(files: Sequence[Path | str]) -> Calibrations:
-    return read_stereo_calibration(*files) if len(files) == 2 else (read_calibration(files[0]), None)
+        yield replace(recording, calibration=calibration, settings=settings)
 
 
 def _from_files(path: Path, right: Path | None, depth: Path | None, fps: float | None) -> Recording:
@@ -130,16 +131,16 @@ def _from_files(path: Path, right: Path | None, depth: Path | None, fps: float |
     from segtrack_ros.recordings.files.pairs import paired
     from segtrack_ros.recordings.files.sequences import open_sequence
 
-    notes, bit_depth = Notes(), BitDepth()
-    left = open_sequence(path, fps, notes, bit_depth)
+    notes = Notes()
+    left = open_sequence(path, fps, notes)
     if right:
         if right.samefile(path):
             raise InputError(f"{path} is given as both the left and the right camera")
-        captures, partner = paired(left, open_sequence(right, fps, notes, bit_depth), notes), "right"
+        captures, partner = paired(left, open_sequence(right, fps, notes), notes), "right"
     elif depth:
         if not depth.is_dir():
             raise InputError(f"{depth} must be a folder of depth images")
-        captures, partner = paired(left, ImageFolder(depth, fps, notes, bit_depth, is_depth=True), notes), "depth"
+        captures, partner = paired(left, ImageFolder(depth, fps, notes), notes), "depth"
     else:
         captures, partner = left.captures(), None
     return Recording(path, captures, left.count, left.fps, partner, notes)
@@ -151,7 +152,7 @@ def _from_bag(path: Path, right: Path | None, topics: Topics, fps: float | None,
 
     notes = Notes()
     sources = choose_sources(path, right, topics, notes, resources)
-    captures = BagCaptures(sources.left, sources.partner, sources.partner_is_depth, notes)
+    captures = BagCaptures(sources, notes)
     if fps:
         notes.warn("--fps does not apply to a bag, whose images have stamps")
     partner = None if sources.partner is None else "depth" if sources.partner_is_depth else "right"

@@ -49,7 +49,7 @@ class Client:
             request.box.x, request.box.y, request.box.w, request.box.h = map(float, mark.box)
         for field in "mask", "object_strokes", "background_strokes":
             if (painted := getattr(mark, field)) is not None:
-                setattr(request, field, MESSAGES.image(request.image.header, (painted != 0) * np.uint8(255)))
+                setattr(request, field, MESSAGES.image(request.image.header, (painted != 0).astype(np.uint8)))
         reply = _accepted(self._call(InitTarget, "init", request))
         return reply.id, reply.message
 

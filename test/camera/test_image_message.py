@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.image import image_to_cvimage
 
+from segtrack_ros.camera.depth_images import to_metres
 from segtrack_ros.camera.encodings import ENCODINGS
 from segtrack_ros.camera.image_message import ImageDecoder
 from segtrack_ros.core.errors import InputError
@@ -152,19 +153,43 @@ def test_every_form_of_depth_gives_metres(decoder):
         compressed(millimetres, "16UC1; compressedDepth", bytes(12)),
         compressed(inverse, "32FC1; compressedDepth png", struct.pack("<iff", 0, 10100, -1009)),
     ):
-        assert decoder.depth(message) == pytest.approx(np.full((20, 24), 2.5))
+        assert to_metres(decoder.image(message), 0) == pytest.approx(np.full((20, 24), 2.5))
 
 
 def test_a_picture_is_not_depth_nor_depth_a_picture(decoder):
     with pytest.raises(InputError, match="depth must be 16UC1"):
-        decoder.depth(raw(BGR, "bgr8"))
+        to_metres(decoder.image(raw(BGR, "bgr8")), 0)
     with pytest.raises(InputError, match="not float32"):
         decoder.picture(raw(GREY.astype(np.float32), "32FC1"))
 
 
 def test_disparities_under_the_minimum_are_unknown(decoder):
-    message = SimpleNamespace(image=raw(GREY.astype(np.float32), "32FC1"), min_disparity=50.0)
+    message = SimpleNamespace(image=raw(GREY.astype(np.float32), "32FC1"), min_disparity=50.0, max_disparity=255.0)
     assert np.array_equal(np.isnan(decoder.disparity(message)), GREY < 50)
+
+
+@pytest.mark.parametrize(
+    ("sign", "limits"),
+    [(-1, (250.0, 2.5)), (1, (250.0, 2.5)), (-1, (-250.0, -2.5)), (-1, (0.0, 0.0))],
+    ids=["ZED before 5.4", "ZED with positive values", "ZED in ROS 1", "no limits"],
+)
+def test_a_zeds_disparities(decoder, sign, limits):
+    pixels = np.where(GREY > 20, GREY, np.nan).astype(np.float32)
+    message = SimpleNamespace(image=raw(sign * pixels, "32FC1"), min_disparity=limits[0], max_disparity=limits[1])
+    assert np.array_equal(decoder.disparity(message), pixels, equal_nan=True)
+
+
+def test_a_disparity_image_without_a_match_is_not_taken_for_negated(decoder):
+    unmatched = raw(np.full((20, 24), -1, np.float32), "32FC1")
+    assert np.isnan(decoder.disparity(SimpleNamespace(image=unmatched, min_disparity=0.0, max_disparity=63.0))).all()
+
+
+@pytest.mark.parametrize(("padding", "changes"), [(0, {}), (8, {}), (0, {"step": 36})])
+@pytest.mark.parametrize(("encoding", "chroma"), [("nv12", (74, 178)), ("nv21", (178, 74))])
+def test_both_orders_of_a_chroma_plane(decoder, encoding, chroma, padding, changes):
+    planes = np.vstack([np.full((20, 24), 136), np.tile(chroma, (10, 12))]).astype(np.uint8)
+    picture = decoder.picture(raw(planes, encoding, padding, height=20, **changes))
+    assert np.abs(picture.astype(int) - ORANGE).max() <= 2
 
 
 def test_a_mask_is_whatever_is_neither_zero_nor_transparent(decoder):

@@ -86,6 +86,7 @@ def test_a_real_raw_pair_is_recognised_and_is_no_longer_raw_once_rectified(share
     folder = shared_data / "stereo/euroc_unrectified"
     with open_recording(folder / "left.mp4", folder / "right.mp4", sorted(folder.glob("*.yaml"))) as recording:
         first = next(recording.recorded_frames())
-    frame = Rectifier(*first.calibrations, first.frame.size).frame(first.frame)
-    assert pair_is_raw(first.frame.left, first.frame.right, first.calibrations) is True
-    assert pair_is_raw(frame.left, frame.right, first.calibrations) is False
+    calibrations = recording.calibration(first.picture.shape)
+    frame = Rectifier(*calibrations, first.frame.size).frame(first.frame)
+    assert pair_is_raw(first.frame.left, first.frame.right, calibrations) is True
+    assert pair_is_raw(frame.left, frame.right, calibrations) is False

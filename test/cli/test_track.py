@@ -21,6 +21,7 @@ from segtrack_ros.demo.scene import Scene
 from segtrack_ros.recordings.bags.writer import write_camera_bag
 from segtrack_ros.recordings.files.mask_files import read_annotation, write_labels
 from segtrack_ros.recordings.files.sequences import open_sequence
+from segtrack_ros.recordings.results import result_folder
 
 FRAMES, SIZE = 8, (320, 240)
 STEREO = "left --right right --calib right.yaml left.yaml"
@@ -111,6 +112,69 @@ def test_raw_pairs_are_recognised_and_results_line_up_with_them(track, scene):
     assert overlap(done.masks[0] > 0, scene.raw_labels[0] > 0) > 0.9
     assert float(done.rows[-2]["pos_z"]) == pytest.approx(scene.shots[-1].positions[1][2], rel=0.1)
     assert not track(f"left --right right {calib} --mask mask.png --end 0", "rectified").run["rectified"]
+
+
+def save_frames(folder, images):
+    folder.mkdir()
+    for number, image in enumerate(images):
+        cv2.imwrite(str(folder / f"{number}.png"), image)
+    return folder
+
+
+def is_placed(done, scene):
+    return float(done.rows[-2]["pos_z"]) == pytest.approx(scene.shots[len(done.masks) - 1].positions[1][2], rel=0.1)
+
+
+def test_side_by_side_frames_give_the_masks_of_two_folders(track, scene, tmp_path):
+    both = save_frames(tmp_path / "both", (np.hstack([shot.frame.left, shot.frame.right]) for shot in scene.shots))
+    done = track(f"{both} --calib left.yaml right.yaml --mask mask.png")
+    assert is_placed(done, scene) and same_masks(done, track(f"{STEREO} --mask mask.png", "apart"))
+    assert track(f"{both} --side-by-side --mask mask.png --end 0", "told").masks[0].shape == SIZE[::-1]
+
+
+def test_a_thermal_pair_gives_a_position(track, scene, tmp_path):
+    for side in ("left", "right"):
+        greys = (cv2.cvtColor(getattr(shot.frame, side), cv2.COLOR_BGR2GRAY) for shot in scene.shots[:3])
+        save_frames(tmp_path / side, (grey.astype(np.uint16) * 4 + 29300 for grey in greys))
+    assert is_placed(
+        track(f"{tmp_path}/left --right {tmp_path}/right --calib left.yaml right.yaml --mask mask.png"), scene
+    )
+
+
+def test_depth_in_another_unit(track, scene, tmp_path):
+    depth = save_frames(tmp_path / "d", ((shot.depth * 2000).clip(0, 65535).astype(np.uint16) for shot in scene.shots))
+    arguments = f"left --depth {depth} --calib left.yaml --mask mask.png --end 2"
+    assert is_placed(track(f"{arguments} --depth-scale 0.0005"), scene)
+    assert "read as millimetres" in track(arguments, "assumed").out
+
+
+def test_a_right_image_of_another_size_is_the_stated_reason_for_no_position(track, scene, tmp_path):
+    right = save_frames(tmp_path / "right", [scene.shots[0].frame.right, scene.shots[1].frame.right[:200]])
+    done = track(f"left --right {right} --calib left.yaml right.yaml --mask mask.png --end 1")
+    assert "(first: the right image is 320x200 but the left is 320x240)" in done.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("--mask mask.png --mask raw_mask.png", "--marks"),
+        ("--box 1,1,9,9 --start 0 --box 9,9,9,9 --start 3", "--marks"),
+        ("--strokes a.png --strokes b.png", "--marks"),
+        ("--select --calib left.yaml --calib right.yaml", "all its values after one"),
+        ("--select --end 1 --end 2", "keep one"),
+    ],
+)
+def test_a_repeated_option_is_refused(track, capfd, arguments, advice):
+    with pytest.raises(SystemExit, match="2"):
+        track(f"left {arguments}")
+    assert advice in capfd.readouterr().err
+
+
+def test_a_second_run_into_one_folder_is_refused(track, tmp_path):
+    with result_folder.claimed(tmp_path / "out", overwrite=False):
+        done = track("left --mask mask.png --overwrite")
+        assert (done.status, list(done.folder.iterdir())) == (1, []) and "another run" in done.errors[0]
+    assert track("left --mask mask.png --end 0").status == 0
 
 
 def test_boxes_on_a_later_frame(track, scene):

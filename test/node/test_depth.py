@@ -129,13 +129,72 @@ def test_depth_from_an_image(restart, shots, infos, name):
     source, topic, encode = SOURCES[name]
     rig = restart(depth_source=source, depth_transport=name if name == "compressedDepth" else "raw")
     rig.send_infos(infos[0])
+    assert is_placed(last_object(rig, shots, send_with_depth(rig, shots, encode, topic)), shots)
+
+
+def send_with_depth(rig, shots, encode, topic="depth/image_rect"):
     shot_of = {id(shot.frame): shot for shot in shots}
 
     def send(frame, stamp):
         rig.send(frame, stamp, right=False)
         rig.publish(topic, encode(shot_of[id(frame)], stamp))
 
+    return send
+
+
+@pytest.mark.parametrize("scale", [0.0, 0.001])
+def test_float_millimetres_need_their_scale(restart, shots, infos, scale):
+    rig = restart(depth_source="depth", depth_scale=scale)
+    rig.send_infos(infos[0])
+    send = send_with_depth(rig, shots, lambda shot, stamp: image(shot.depth * 1000, stamp, "32FC1"))
+    tracked = last_object(rig, shots, send)
+    assert is_placed(tracked, shots) if scale else "depth_scale" in tracked.position_problem
+
+
+def test_depth_in_another_frame_gives_no_position_without_tf(restart, shots, infos):
+    def elsewhere(shot, stamp):
+        message = image(shot.depth, stamp, "32FC1")
+        message.header.frame_id = "depth_optical_frame"
+        return message
+
+    rig = restart(depth_source="depth")
+    rig.send_infos(infos[0])
+    tracked = last_object(rig, shots, send_with_depth(rig, shots, elsewhere))
+    assert not tracked.has_position and "align_depth.enable" in tracked.position_problem
+
+
+def test_depth_with_a_camera_info_of_its_own_is_registered(restart, shots, infos):
+    infos[1].p, infos[1].k = infos[0].p.copy(), infos[0].k.copy()
+    infos[1].p[2] += 80
+    rig = restart(depth_source="depth")
+    rig.send_infos(infos[0])
+    rig.publish("depth/camera_info", infos[1])
+    rig.counted("depth info received", 1)
+    send = send_with_depth(rig, shots, lambda shot, stamp: image(np.roll(shot.depth, 80, axis=1), stamp, "32FC1"))
     assert is_placed(last_object(rig, shots, send), shots)
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+def test_a_side_by_side_topic_waits_for_no_right_image(restart, shots, infos, tmp_path, from_file):
+    (tmp_path / "calib.txt").write_text("".join(f"P{n}: {' '.join(map(str, infos[n].p))}\n" for n in (0, 1)))
+    rig = restart(calibration_file=str(tmp_path / "calib.txt") * from_file)
+    if not from_file:
+        rig.send_infos(*infos)
+
+    def send(frame, stamp):
+        rig.publish("left/image_rect", image(np.hstack([frame.left, frame.right]), stamp))
+
+    assert is_placed(last_object(rig, shots, send), shots)
+    assert "alone" not in rig.process.log
+
+
+def test_a_right_image_of_another_size_is_the_reason_for_no_position(rig, shots, infos):
+    def send(frame, stamp):
+        rig.send(frame, stamp, right=False)
+        rig.publish("right/image_rect", image(frame.right[:200], stamp))
+
+    rig.send_infos(*infos)
+    assert "the right image is 320x200" in last_object(rig, shots, send).position_problem
 
 
 def test_with_no_source_of_depth_nothing_is_waited_for(restart, shots):

@@ -8,14 +8,14 @@ import numpy as np
 
 from segtrack_ros.msg import Box
 from segtrack_ros.node.outputs import MESSAGES
-from segtrack_ros.recordings.files.calibration_files import read_stereo_calibration
+from segtrack_ros.recordings.calibration.files import read_calibration
 from segtrack_ros.recordings.files.sequences import open_sequence
 from test.harness.client import SECOND, header, image, overlap
 
 
 def played(rig, folder, rate, first, last, encode=image):
     """Send the calibration, then each pair from `first` to `last`. Yields each one's number and stamp."""
-    calibrations = read_stereo_calibration(folder / "left.yaml", folder / "right.yaml")
+    calibrations = read_calibration(folder / "left.yaml", folder / "right.yaml")(())
     rig.send_infos(*(MESSAGES.camera_info(header(0), calibration) for calibration in calibrations))
     pairs = zip(*(open_sequence(folder / f"{side}.mp4").images() for side in ("left", "right")), strict=True)
     for number, pair in islice(enumerate(pairs), first, last + 1):

@@ -36,15 +36,22 @@ class Messages:
         layout = height, width, encoding, 0, array.nbytes // height
         return self.make("sensor_msgs/Image", self.header(ms, frame), *layout, array.ravel().view(np.uint8))
 
-    def png(self, ms, array):
-        data = cv2.imencode(".png", array)[1].ravel()
-        return self.make("sensor_msgs/CompressedImage", self.header(ms, "camera"), "bgr8; png compressed bgr8", data)
+    def png(self, ms, array, description="bgr8; png compressed bgr8"):
+        data = np.pad(cv2.imencode(".png", array)[1].ravel(), (12 * ("Depth" in description), 0))
+        return self.make("sensor_msgs/CompressedImage", self.header(ms, "camera"), description, data)
 
     def info(self, ms, tx=0.0, fx=100.0, frame="camera"):
         p = np.array([[fx, 0, 32, tx], [0, fx, 24, 0], [0, 0, 1, 0]], float)
         matrices = np.zeros(5), p[:, :3].ravel(), np.eye(3).ravel(), p.ravel()
         roi = self.make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False)
         return self.make("sensor_msgs/CameraInfo", self.header(ms, frame), 48, 64, "plumb_bob", *matrices, 0, 0, roi)
+
+    def transform(self, parent, child, x):
+        shift, turn = self.make("geometry_msgs/Vector3", x, 0, 0), self.make("geometry_msgs/Quaternion", 0, 0, 0, 1)
+        pose = self.make("geometry_msgs/Transform", shift, turn)
+        return self.make(
+            "tf2_msgs/TFMessage", [self.make("geometry_msgs/TransformStamped", self.header(0, parent), child, pose)]
+        )
 
     def stereo(self, numbers, size=(64, 48)):
         """(topic, time of recording, message): left image n shows n, and its right image n + 30."""

@@ -126,3 +126,48 @@ def test_a_malformed_image_is_left_out_and_a_new_calibration_applies_from_then_o
         assert [(one.number, one.frame.camera.fx) for one in recording.recorded_frames()] == [(0, 100), (2, 150)]
     assert recording.notes.has_faults
     assert "frame 1: the image's step is 5" in recording.notes.lines()[0]
+
+
+@pytest.mark.parametrize("named", [None, "/c/depth/image_raw"])
+@pytest.mark.parametrize("description", ["16UC1; jpeg compressed ", "jpeg"])
+def test_of_every_transport_the_one_that_can_carry_the_image_is_read(tmp_path, ros2, numbered, named, description):
+    depth, picture = np.full((48, 64), 1500, np.uint16), numbered.image(1)
+    messages = {
+        "/c/color/image_raw/compressed": ros2.png(0, picture),
+        "/c/color/image_raw/compressedDepth": ros2.png(0, picture[:1], "bgr8; compressedDepth"),
+        "/c/depth/image_raw/compressed": ros2.png(0, picture[..., 0], description),
+        "/c/depth/image_raw/compressedDepth": ros2.png(0, depth, "16UC1; compressedDepth"),
+    }
+    path = ros2.write(tmp_path / "bag", [(topic, 0, message) for topic, message in messages.items()])
+    with open_recording(path, topics=Topics(depth=named)) as recording:
+        frame = next(recording.frames())
+    assert np.array_equal(frame.left, picture) and frame.depth.mean() == pytest.approx(1.5)
+
+
+@pytest.mark.parametrize("topic", ["/tf_static", "/tf", None])
+def test_unregistered_depth_is_registered_where_the_bag_has_tf(tmp_path, ros2, numbered, topic):
+    """The depth camera is 0.1 m to the right, and so sees a post at 1 m ten pixels further left."""
+    depth = np.full((48, 64), 5000, np.uint16)
+    depth[:, 20:30] = 1000
+    records = [
+        ("/c/color/image_raw", 0, ros2.image(0, numbered.image(1))),
+        ("/c/color/camera_info", 1, ros2.info(0)),
+        ("/c/depth/image_rect_raw", 2, ros2.image(0, depth, "16UC1", "depth")),
+        ("/c/depth/camera_info", 3, ros2.info(0, frame="depth")),
+    ]
+    records += [(topic, 9, ros2.transform("base", *link)) for link in (("camera", 0.2), ("depth", 0.3)) if topic]
+    topics = Topics(depth=None if topic else "/c/depth/image_rect_raw")
+    with open_recording(ros2.write(tmp_path / "bag", records), topics=topics) as recording:
+        (recorded,) = recording.recorded_frames()
+    if topic:
+        assert np.flatnonzero(recorded.frame.depth[24] == 1)[[0, -1]] == pytest.approx([30, 39], abs=1)
+    else:
+        assert recorded.frame.depth is None and "align_depth" in recorded.problem
+
+
+def test_a_side_by_side_topic_with_both_cameras_calibrations(tmp_path, ros2, numbered):
+    whole = ros2.image(0, np.hstack([numbered.image(1), numbered.image(2)]))
+    infos = [("/s/left/camera_info", 1, ros2.info(0)), ("/s/right/camera_info", 2, ros2.info(0, tx=-10))]
+    with open_recording(ros2.write(tmp_path / "bag", [("/s/image_raw", 0, whole), *infos])) as recording:
+        (frame,) = recording.frames()
+    assert (numbered.of(frame.left), numbered.of(frame.right), frame.camera.baseline) == (1, 2, pytest.approx(0.1))

@@ -5,13 +5,17 @@ import yaml
 
 from segtrack_ros.camera.calibration import Calibration, camera_for
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.recordings.files.calibration_files import read_calibration, read_stereo_calibration
+from segtrack_ros.recordings.calibration.files import read_calibration
 
 SIZE = 640, 480
 
 
 def lens(baseline=0.0, cx=320.0, fx=500.0):
     return Calibration.pinhole(*SIZE, fx, 510.0, cx, 240.0, baseline)
+
+
+def read(*paths, shape=(480, 640, 3)):
+    return read_calibration(*paths)(shape)
 
 
 def as_yaml(calibration, name="camera"):
@@ -47,7 +51,7 @@ def test_files_in_either_order(tmp_path, files, names, pair):
     paths = [tmp_path / f"{file}.yaml" for file in files]
     for path, name, calibration in zip(paths, names, pair, strict=True):
         path.write_text(as_yaml(calibration, name))
-    assert read_stereo_calibration(*paths) == read_stereo_calibration(*paths[::-1]) == pair
+    assert read(*paths) == read(*paths[::-1]) == pair
 
 
 @pytest.mark.parametrize(
@@ -62,7 +66,7 @@ def test_files_in_either_order(tmp_path, files, names, pair):
 )
 def test_files_as_they_are_saved(tmp_path, saved):
     (tmp_path / "c.yaml").write_bytes(saved(as_yaml(lens(0.1))))
-    assert read_calibration(tmp_path / "c.yaml") == lens(0.1)
+    assert read(tmp_path / "c.yaml") == (lens(0.1), None)
 
 
 @pytest.mark.parametrize(
@@ -81,10 +85,10 @@ def test_files_as_they_are_saved(tmp_path, saved):
 def test_a_bad_file_is_named_with_its_fault(tmp_path, old, new, reason):
     (tmp_path / "c.yaml").write_text(as_yaml(lens()).replace(old, new))
     with pytest.raises(InputError, match=f"c.yaml.*{reason}"):
-        read_calibration(tmp_path / "c.yaml")
+        read(tmp_path / "c.yaml")
 
 
 def test_files_written_by_camera_calibration(shared_data):
-    pair = read_stereo_calibration(shared_data / "calibration/right.yaml", shared_data / "calibration/left.yaml")
+    pair = read(shared_data / "calibration/right.yaml", shared_data / "calibration/left.yaml")
     camera, _ = camera_for(*pair, (1280, 960))
     assert (camera.fx, camera.baseline) == pytest.approx((727.05587, 39.90555 / 727.05587))

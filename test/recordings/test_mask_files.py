@@ -8,7 +8,13 @@ from PIL import Image
 
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.drawing import PALETTE
-from segtrack_ros.recordings.files.mask_files import read_annotation, read_labels, read_marks, write_labels
+from segtrack_ros.recordings.files.mask_files import (
+    painted_object,
+    read_annotation,
+    read_labels,
+    read_marks,
+    write_labels,
+)
 
 ONE = cv2.ellipse(np.zeros((120, 160), np.uint8), (50, 60), (30, 20), 20, 0, 360, 1, -1)
 TWO = cv2.circle(ONE.copy(), (95, 70), 18, 2, -1)
@@ -48,6 +54,12 @@ EXACT = {
     "opaque RGBA": picture(ONE * 255).convert("RGBA"),
     "opaque grey and alpha": picture(ONE * 255).convert("LA"),
     "red on white": picture(coloured(ONE, (255, 255, 255), (255, 0, 0))),
+    "a plot's colours": picture(coloured(ONE, (68, 1, 84), (253, 231, 36))),
+    "a plot's colours in a palette": picture(coloured(ONE, (68, 1, 84), (253, 231, 36))).quantize(2),
+    "white on grey": picture(coloured(ONE, 128, 255)),
+    "white on dark grey": picture(coloured(ONE, 30, 255)),
+    "grey on white": picture(coloured(ONE, 255, 128)),
+    "red on green": picture(coloured(ONE, (0, 255, 0), (255, 0, 0))),
     "palette": with_palette(ONE, *PALETTE),
     "grey palette": picture(ONE * 255).convert("P"),
     "palette with white first": with_palette(1 - ONE, (255, 255, 255), (0, 0, 0)),
@@ -67,6 +79,8 @@ ROUGH = {
     "one grey on the rim": (picture(np.maximum(ONE * 255, cv2.dilate(ONE, np.ones((2, 2))) * 100)), ".png"),
     "a faint speck": (picture(cv2.circle(ONE * 255, (150, 5), 1, 3, -1)), ".png"),
     "JPEG": (picture(ONE * 255), ".jpg"),
+    "a plot's JPEG": (picture(coloured(ONE, (68, 1, 84), (253, 231, 36))), ".jpg"),
+    "soft on grey": (picture(SOFT // 2 + 100), ".png"),
     "red JPEG": (picture(coloured(ONE, (0, 0, 0), (255, 0, 0))), ".jpg"),
     "red on white JPEG": (picture(coloured(ONE, (255, 255, 255), (255, 0, 0))), ".jpg"),
 }
@@ -115,6 +129,28 @@ def test_two_paints_with_rough_edges_are_two_objects(tmp_path, form):
     assert np.count_nonzero(labels != TWO) < 0.05 * np.count_nonzero(TWO)
 
 
+def test_ids_without_a_zero_have_the_borders_for_background(tmp_path):
+    picture(TWO + 1).save(tmp_path / "m.png")
+    assert [(mark.id, mark.mask.sum()) for mark in read_marks(tmp_path / "m.png")] == [
+        (2, np.sum(TWO == 1)),
+        (3, np.sum(TWO == 2)),
+    ]
+
+
+def test_an_object_that_fills_most_of_the_image_is_taken_from_ids(tmp_path):
+    large = 1 - np.roll(ONE, 50, axis=0)
+    for image in (picture(large), with_palette(large, *PALETTE), layer((255, 255, 255), large * 255)):
+        image.save(tmp_path / "m.png")
+        assert np.array_equal(read_marks(tmp_path / "m.png")[0].mask, large)
+    assert np.array_equal(painted_object(large), large)
+
+
+def test_a_mask_that_is_no_file_meets_the_same_rules():
+    assert np.array_equal(painted_object(coloured(ONE, (84, 1, 68), (36, 231, 253))), ONE)
+    with pytest.raises(InputError, match="inverted"):
+        painted_object(255 - np.roll(ONE, 50, axis=0) * 255)
+
+
 def test_a_void_outline_is_no_object(tmp_path):
     outlined = np.where(ONE, 1, cv2.dilate(ONE, np.ones((7, 7))) * 255)
     assert np.array_equal(read(tmp_path, with_palette(outlined, *PALETTE)), ONE)
@@ -132,6 +168,12 @@ def test_a_thin_stroke_is_kept(tmp_path):
         (picture(ONE * 0), "empty"),
         (layer((255, 0, 0), ONE * 0), "empty"),
         (picture(255 - ONE * 255), "inverted"),
+        (picture(255 - np.roll(ONE, 50, axis=0) * 255), "inverted"),
+        (picture(np.roll(ONE, 50, axis=0) == 0), "inverted"),
+        (picture(coloured(np.roll(ONE, 50, axis=0), (0, 200, 0), (0, 0, 0))), "inverted"),
+        (picture(ONE * 0 + 255), "empty"),
+        (picture(np.tile(np.arange(160, dtype=np.uint8) // 4, (120, 1))), "39 objects; the limit is 32"),
+        (picture(PALETTE[np.tile(np.arange(160) // 4, (120, 1))]), "39 objects; the limit is 32"),
         (picture(PHOTO), "photograph"),
         (with_palette(np.tile(np.arange(160) // 4, (120, 1)), *PALETTE), "39 objects; the limit is 32"),
     ],

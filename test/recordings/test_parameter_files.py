@@ -38,7 +38,7 @@ def test_a_file_that_sets_nothing(tmp_path, text):
         ("crf.spatial: 1\ncrf: {spatial: 2}", "given twice"),
         ("segtrack:\n  ros__parameters:\n    seed:3", "not 'seed:3'"),
         ("- seed", "name: value"),
-        ("a: &a {b: *a}", "nested more than"),
+        ("a: &a {b: *a}", "its aliases stand for more than"),
     ],
 )
 def test_an_unclear_file_is_refused(tmp_path, text, reason):

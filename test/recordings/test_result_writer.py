@@ -136,15 +136,20 @@ def test_the_bag_is_closed_before_the_disk_is_full(tmp_path, write, monkeypatch)
         assert reader.topics["/segtrack/objects"].msgcount >= len(rows(tmp_path)) // 2 > 2
 
 
+def clear(folder, **options):
+    with result_folder.claimed(folder, **options):
+        pass
+
+
 def test_an_earlier_result_goes_only_when_asked_and_then_all_of_it(tmp_path, write):
     write(range(2), overlay=True, posteriors=True, bag=True)
     (tmp_path / "masks/notes.txt").write_text("mine")
     with pytest.raises(InputError, match="--overwrite"):
-        result_folder.clear(tmp_path, overwrite=False)
+        clear(tmp_path, overwrite=False)
     for needed in ("masks/00001.png", "masks", "segtrack_bag", "overlay.mp4"):
         with pytest.raises(InputError, match="is an input of this run"):
-            result_folder.clear(tmp_path, overwrite=True, inputs=[tmp_path / needed])
-    result_folder.clear(tmp_path, overwrite=True)
+            clear(tmp_path, overwrite=True, inputs=[tmp_path / needed])
+    clear(tmp_path, overwrite=True)
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["masks", "notes.txt"]
 
 
@@ -152,7 +157,7 @@ def test_a_data_sets_own_masks_are_never_replaced(tmp_path):
     (tmp_path / "masks").mkdir()
     (tmp_path / "masks/00000.png").write_text("ground truth")
     with pytest.raises(InputError, match="not from an earlier result"):
-        result_folder.clear(tmp_path, overwrite=True)
+        clear(tmp_path, overwrite=True)
 
 
 def test_a_reading_error_comes_after_all_that_was_read_and_that_is_still_written():

@@ -18,8 +18,10 @@ class ReceivedCapture:
     arrived: float  # time.monotonic()
     partner: Any = None  # the right, depth or disparity image
     left_info: Any = None
-    right_info: Any = None
+    partner_info: Any = None
     topic: str = ""  # the left image's
+    partner_topic: str = ""
+    partner_pose: Any = None  # a depth camera's, 4 x 4
 
     @property
     def nbytes(self) -> int:

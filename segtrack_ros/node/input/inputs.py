@@ -9,11 +9,16 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from stereo_msgs.msg import DisparityImage
 
-from segtrack_ros.camera.image_message import check, nanoseconds
+from segtrack_ros.camera.calibration import calibrations_for
+from segtrack_ros.camera.depth_images import ASSUMED_UNITS
+from segtrack_ros.camera.image_message import check, image_shape, nanoseconds
 from segtrack_ros.camera.pairing import LEFT, PARTNER
+from segtrack_ros.camera.preparation import is_side_by_side
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.node.health.notices import Notices
 from segtrack_ros.node.input.capture import ReceivedCapture, picture_of
+from segtrack_ros.node.input.decoding import calibration_source, calibrations_of
+from segtrack_ros.node.input.depth_pose import DepthPose
 from segtrack_ros.node.input.pairing import Pairing
 from segtrack_ros.node.input.subscription import FollowingSubscription
 from segtrack_ros.node.input.synchroniser import Synchroniser
@@ -21,6 +26,7 @@ from segtrack_ros.node.parameters import Parameters
 
 TICK = 0.1  # seconds between calls of `tick`
 
+_PARTNERS = ("right", "depth", "disparity")
 _TICKS_BETWEEN_LOOKS = 10  # at the publishers of a topic that is delivering
 
 
@@ -42,10 +48,16 @@ class Inputs:
 
         settings = parameters.settings
         # These come first, so that one which arrives along with an image is read before it.
-        if settings.depth_source != "none" or settings.rectify == "yes":
-            self._subscribe_info("left")
-        if settings.depth_source == "stereo":
-            self._subscribe_info("right")
+        self._calibration = calibration_source(settings)
+        self._depth_pose = DepthPose(node) if settings.depth_source == "depth" else None
+        if not self._calibration and (settings.depth_source != "none" or settings.rectify == "yes"):
+            self._subscribe_info("left", "left/camera_info")
+        if not self._calibration and settings.depth_source in ("stereo", "side_by_side"):
+            self._subscribe_info("right", "right/camera_info")
+        if settings.depth_source == "depth":
+            self._subscribe_info("depth", self._depth_info_topic())
+            if not settings.depth_scale:
+                node.get_logger().info(ASSUMED_UNITS)
         self._subscribe_images("left", "left/image_rect", Image, settings.image_transport)
         if settings.depth_source == "stereo":
             self._subscribe_images("right", "right/image_rect", Image, settings.image_transport)
@@ -53,7 +65,7 @@ class Inputs:
             self._subscribe_images("depth", "depth/image_rect", Image, settings.depth_transport)
         elif settings.depth_source == "disparity":
             self._subscribe_images("disparity", "disparity", DisparityImage, "raw")
-        self._has_partner = settings.depth_source != "none"
+        self._partner = next((one.stream for name, one in self.subscriptions.items() if name in _PARTNERS), None)
         self.tick()
 
     def tick(self) -> None:
@@ -67,6 +79,8 @@ class Inputs:
     def close(self) -> None:
         for subscription in self.subscriptions.values():
             subscription.close()
+        if self._depth_pose:
+            self._depth_pose.close()
 
     def _subscribe_images(self, name: str, topic: str, kind: type, transport: str) -> None:
         if transport != "raw":
@@ -76,8 +90,16 @@ class Inputs:
         callback = partial(self._on_image, name)
         self.subscriptions[name] = FollowingSubscription(self._node, kind, topic, callback, depth)
 
-    def _subscribe_info(self, side: str) -> None:
-        name, topic = f"{side} info", f"{side}/camera_info"
+    def _depth_info_topic(self) -> str:
+        """Beside the depth image's topic, unless it is remapped."""
+        resolve, own = self._node.resolve_topic_name, "depth/camera_info"
+        if resolve(own) != resolve(own, only_expand=True):
+            return own
+        image = resolve("depth/image_rect").removesuffix(f"/{self._parameters.settings.depth_transport}")
+        return f"{image.rpartition('/')[0]}/camera_info"
+
+    def _subscribe_info(self, side: str, topic: str) -> None:
+        name = f"{side} info"
         callback = partial(self._on_info, name)
         self.subscriptions[name] = FollowingSubscription(self._node, CameraInfo, topic, callback, 1, latching=True)
 
@@ -95,7 +117,7 @@ class Inputs:
             self.unusable += 1
             self._notices.report(f"Dropped an image from {stream.topic}: {error}")
             return
-        if self._has_partner:
+        if self._partner and (self._partner.count or not self._is_side_by_side(message)):
             self._pass_on(self._paired(LEFT if name == "left" else PARTNER, stamp, message, arrived))
         else:
             self._pass_on([ReceivedCapture(stamp, message, arrived)])
@@ -111,9 +133,25 @@ class Inputs:
             ready += self.pairing.pair(left_stamp, partner, now, settings.sync_timeout)
         return ready + self.pairing.expire(now, settings.sync_timeout)
 
+    def _is_side_by_side(self, left: Any) -> bool:
+        try:
+            shape = image_shape(left)
+        except InputError:
+            return False
+        own = calibrations_of(self._infos.get("left info"), self._infos.get("right info"))
+        calibrations, _ = calibrations_for(self._calibration, shape, own)
+        return is_side_by_side(shape[::-1], calibrations, self._parameters.settings)
+
     def _pass_on(self, captures: list[ReceivedCapture]) -> None:
         for capture in captures:
-            capture.left_info, capture.right_info = self._infos.get("left info"), self._infos.get("right info")
+            capture.left_info, capture.partner_info = self._infos.get("left info"), self._infos.get("right info")
             capture.topic = self.subscriptions["left"].stream.topic
+            if self._depth_pose and self._partner and capture.partner:
+                capture.partner_topic = self._partner.topic
+                capture.partner_pose = self._depth_pose.of(capture.partner, capture.left)
+                # The CameraInfo beside a depth image may be the colour camera's.
+                info = self._infos.get("depth info")
+                if info and info.header.frame_id in ("", capture.partner.header.frame_id):
+                    capture.partner_info = info
         if captures:
             self._deliver(captures)

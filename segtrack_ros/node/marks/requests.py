@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from segtrack_ros.camera.encodings import encoding_named
 from segtrack_ros.camera.image_message import nanoseconds
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.errors import InputError
@@ -13,7 +14,7 @@ from segtrack_ros.node.input.decoding import DecodedCapture, image_decoder
 from segtrack_ros.node.marks.targets import Request
 from segtrack_ros.node_settings import NodeSettings
 from segtrack_ros.recordings.files.box_text import parse_box
-from segtrack_ros.recordings.files.mask_files import read_marks
+from segtrack_ros.recordings.files.mask_files import painted_object, read_marks
 
 
 def read_request(request: Any, current: DecodedCapture | None) -> Request:
@@ -52,6 +53,10 @@ def _is_set(image: Any) -> bool:
 def _painted(request: Any, field: str) -> Array | None:
     image = getattr(request, field)
     try:
-        return image_decoder().mask(image) if _is_set(image) else None
+        if not _is_set(image):
+            return None
+        decoder = image_decoder()
+        is_plain_mask = field == "mask" and encoding_named(image.encoding).channels < 4
+        return painted_object(decoder.image(image)) if is_plain_mask else decoder.mask(image)
     except InputError as error:
         raise InputError(f"{field}: {error}") from error

@@ -58,6 +58,9 @@ class Bag:
             with suppress(InputError):
                 yield message.logged, self.decode(message)
 
+    def first(self, topic: str) -> Any:
+        return next((message for _, message in self.readable(topic)), None)
+
     def _open(self, file: Path, resources: ExitStack) -> tuple[Path, Any]:
         """The file, with its reader or, where it has no sound index, the path to scan."""
         with file.open("rb"):  # a file that may not be read is not a damaged one

@@ -4,60 +4,36 @@ import heapq
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import islice
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from itertools import repeat
 
 from rosbags.image import image_to_cvimage
 
 from segtrack_ros.camera.calibration import Calibration
-from segtrack_ros.camera.capture import DEFAULT_FPS, DEFAULT_FRAME_ID, SECOND, Capture
+from segtrack_ros.camera.capture import SECOND, Capture
 from segtrack_ros.camera.image_message import ImageDecoder, nanoseconds
-from segtrack_ros.camera.pairing import LEFT, PARTNER, Arrival, frame_period, pair_by_stamp, pair_tolerance
+from segtrack_ros.camera.pairing import LEFT, PARTNER, Arrival, pair_by_stamp, pair_tolerance
+from segtrack_ros.camera.transforms import Transforms
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.recordings.bags.bag import Bag
 from segtrack_ros.recordings.bags.salvage import RawMessage
+from segtrack_ros.recordings.bags.sources import Sources
 from segtrack_ros.recordings.notes import Notes
 
 
-@dataclass(frozen=True)
-class Source:
-    """One camera in a bag."""
-
-    bag: Bag
-    topic: str
-    info_topic: str | None
-
-    @cached_property
-    def _first_times(self) -> list[tuple[int, int]]:
-        first = islice(self.bag.readable(self.topic), 16)
-        return [(nanoseconds(message.header.stamp), logged) for logged, message in first]
-
-    @cached_property
-    def is_stamped(self) -> bool:
-        """Some drivers leave every stamp at zero; the time of recording then stands in."""
-        return len({stamp for stamp, _ in self._first_times}) > 1 or len(self._first_times) < 2
-
-    def period(self) -> float:
-        """Nanoseconds between frames, from the first few."""
-        stamps = (stamp if self.is_stamped else logged for stamp, logged in self._first_times)
-        return frame_period(stamps) or SECOND / DEFAULT_FPS
-
-    def first_calibration(self) -> Calibration | None:
-        """It also serves the images that were recorded before it."""
-        infos = self.bag.readable(self.info_topic) if self.info_topic else ()
-        return next((Calibration.from_camera_info(info) for _, info in infos), None)
-
-
 class BagCaptures:
-    def __init__(self, left: Source, partner: Source | None, partner_is_depth: bool, notes: Notes) -> None:
-        self._sources = [left, partner] if partner else [left]
+    def __init__(self, sources: Sources, notes: Notes) -> None:
+        self._sources = [sources.left, sources.partner] if sources.partner else [sources.left]
+        self._infos = {side: (one.bag, one.info_topic) for side, one in enumerate(self._sources) if one.info_topic}
+        if sources.right_info_topic:
+            self._infos[PARTNER] = sources.left.bag, sources.right_info_topic
+        no_topics: list[str] = []
+        self._transforms, self._transform_topics = sources.transforms or (Transforms(), no_topics)
         self._notes = notes
         self._decoder = ImageDecoder(image_to_cvimage)
-        self._decode_partner = self._decoder.depth if partner_is_depth else self._decoder.picture
         self._partner_stamps: deque[int] = deque(maxlen=128)
-        self.fps = SECOND / left.period()
+        self.fps = SECOND / sources.left.period()
 
     def __iter__(self) -> Iterator[Capture]:
         """Raises InputError after the last readable frame of a damaged bag."""
@@ -66,47 +42,59 @@ class BagCaptures:
         else:
             tolerance = pair_tolerance(min(source.period() for source in self._sources))
             for left, partner in pair_by_stamp(self._arrivals(), tolerance):
-                yield replace(left.content, partner=partner.content) if partner else self._alone(left.content)
+                yield self._joined(left.content, partner.content) if partner else self._alone(left.content)
         for source in self._sources:
             if source.bag.damage:
                 raise InputError(source.bag.damage)
 
     def _arrivals(self) -> Iterator[Arrival]:
-        """A left image's content is its capture, and a partner's is what loads it."""
-        calibrations = {side: source.first_calibration() for side, source in enumerate(self._sources)}
+        """Each image as a capture of its own. The first CameraInfo also serves those that were recorded before it."""
+        infos = {side: bag.first(topic) for side, (bag, topic) in self._infos.items()}
+        calibrations = {side: Calibration.from_camera_info(info) for side, info in infos.items() if info}
         stamps: dict[int, int] = {}
-        for side, raw in self._messages():
-            source, message = self._sources[side], None
+        for bag, raw in self._messages():
+            message = None
             with suppress(InputError):
-                message = source.bag.decode(raw)
-            if raw.topic == source.info_topic:
-                calibrations[side] = Calibration.from_camera_info(message) if message else calibrations[side]
-                continue
-            if message:
-                stamps[side] = nanoseconds(message.header.stamp) if source.is_stamped else raw.logged
-            stamp = stamps.get(side, raw.logged)
-            decode = self._decoder.picture if side == LEFT else self._decode_partner
-            # An invalid message is decoded again, so that its error is raised as its frame's.
-            content: Any = partial(decode, message) if message else partial(source.bag.decode, raw)
-            if side == LEFT:
-                frame_id = (message and message.header.frame_id) or DEFAULT_FRAME_ID
-                cameras = calibrations[LEFT], calibrations.get(PARTNER)
-                content = Capture(stamp, content, None, cameras, frame_id, raw.logged, source.topic)
-            else:
-                self._partner_stamps.append(stamp)
-            yield Arrival(side, stamp, raw.logged, content, len(raw.data))
+                message = bag.decode(raw)
+            if message and raw.topic in self._transform_topics:
+                self._transforms.add(message.transforms)
+            for side, info in self._infos.items():
+                if message and info == (bag, raw.topic):
+                    calibrations[side] = Calibration.from_camera_info(message)
+            for side, source in enumerate(self._sources):
+                if (source.bag, source.topic) != (bag, raw.topic):
+                    continue
+                if message:
+                    stamps[side] = nanoseconds(message.header.stamp) if source.is_stamped else raw.logged
+                capture = Capture(
+                    stamp=stamps.get(side, raw.logged),
+                    # An invalid message is decoded again, so that its error is raised as its frame's.
+                    left=partial(self._decoder.image, message) if message else partial(bag.decode, raw),
+                    calibrations=(calibrations.get(LEFT), calibrations.get(PARTNER)),
+                    frame_id=message.header.frame_id if message else "",
+                    logged=raw.logged,
+                    topic=raw.topic,
+                )
+                self._partner_stamps.extend([capture.stamp] * (side == PARTNER))
+                yield Arrival(side, capture.stamp, raw.logged, capture, len(raw.data))
 
-    def _messages(self) -> Iterator[tuple[int, RawMessage]]:
-        """In the order recorded, each with its side. A bag is read once for both."""
-        sides: dict[Bag, dict[str, int]] = {}
-        for side, source in enumerate(self._sources):
-            for topic in filter(None, (source.topic, source.info_topic)):
-                sides.setdefault(source.bag, {}).setdefault(topic, side)
+    def _messages(self) -> Iterator[tuple[Bag, RawMessage]]:
+        """In the order recorded. A bag is read once for both cameras."""
+        wanted = [(source.bag, source.topic) for source in self._sources] + list(self._infos.values())
+        wanted += [(self._sources[LEFT].bag, topic) for topic in self._transform_topics]
+        bags = dict.fromkeys(bag for bag, _ in wanted)
+        streams = (zip(repeat(bag), bag.messages({topic for own, topic in wanted if own is bag})) for bag in bags)
+        return heapq.merge(*streams, key=lambda item: item[1].logged)
 
-        def read(bag: Bag) -> Iterator[tuple[int, RawMessage]]:
-            return ((sides[bag][raw.topic], raw) for raw in bag.messages(sides[bag]))
-
-        return heapq.merge(*map(read, sides), key=lambda item: item[1].logged)
+    def _joined(self, left: Capture, partner: Capture) -> Capture:
+        pose = self._transforms.pose(partner.frame_id, left.frame_id)
+        return replace(
+            left,
+            partner=partner.left,
+            partner_topic=partner.topic,
+            partner_frame_id=partner.frame_id,
+            partner_pose=pose,
+        )
 
     def _alone(self, left: Capture) -> Capture:
         offsets = [stamp - left.stamp for stamp in self._partner_stamps]

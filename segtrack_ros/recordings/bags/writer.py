@@ -36,7 +36,9 @@ class BagWriter:
             raise InputError(f"{self._path}: rosbags cannot write SQLite to a path with ?, # or % in it")
         self._types = get_typestore(Stores.ROS2_HUMBLE)
         for file in _definitions():
-            self._types.register(get_types_from_msg(file.read_text("utf-8"), f"segtrack_ros/msg/{file.stem}"))
+            # rosbags would take a comment after a string constant for part of its value.
+            fields = re.sub(r"[ \t]*#.*", "", file.read_text("utf-8"))
+            self._types.register(get_types_from_msg(fields, f"segtrack_ros/msg/{file.stem}"))
         self.messages = OutputMessages(self._make)
         self._connections: dict[str, Any] = {}
         self._reserve = _CLOSING_BYTES

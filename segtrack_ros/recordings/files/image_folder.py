@@ -9,7 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from segtrack_ros.camera.capture import DEFAULT_FPS, SECOND, Capture
-from segtrack_ros.camera.pixels import BitDepth, decompress, to_metres
+from segtrack_ros.camera.pixels import decompress
+from segtrack_ros.camera.tone_map import ToneMap
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.recordings.notes import Notes
@@ -31,23 +32,22 @@ def image_files(folder: Path) -> list[Path]:
 class ImageFolder:
     """The frames are the images that are named alike, in the order of the numbers in their names."""
 
-    def __init__(self, path: Path, fps: float | None, notes: Notes, bit_depth: BitDepth, is_depth: bool) -> None:
+    def __init__(self, path: Path, fps: float | None, notes: Notes) -> None:
         self.path = path
         self.fps = fps or DEFAULT_FPS
         self.files = _frame_files(path, notes)
         self.count: int | None = len(self.files)
-        self._convert = to_metres if is_depth else bit_depth.to_8_bit
 
     def captures(self) -> Iterator[Capture]:
         for number, file in enumerate(self.files):
             yield Capture(round(number * SECOND / self.fps), partial(self.load, file))
 
     def images(self) -> Iterator[Array]:
-        return map(self.load, self.files)
+        return map(ToneMap().to_8_bit, map(self.load, self.files))
 
     def load(self, file: Path) -> Array:
         try:
-            return self._convert(decompress(file.read_bytes()))
+            return decompress(file.read_bytes())
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
         except OSError as error:

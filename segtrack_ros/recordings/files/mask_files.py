@@ -2,6 +2,8 @@
 
 import io
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,13 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.limits import MAX_OBJECTS
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.drawing import PALETTE
-from segtrack_ros.recordings.files.painted_labels import is_crisp, painted_labels, without_void
+from segtrack_ros.recordings.files.painted_labels import (
+    check_not_inverted,
+    commonest_on_border,
+    is_crisp,
+    painted_labels,
+    without_void,
+)
 from segtrack_ros.recordings.whole_files import write_whole
 
 _PALETTE_BYTES = PALETTE.tobytes()
@@ -21,11 +29,8 @@ _PALETTE_BYTES = PALETTE.tobytes()
 
 def read_labels(path: Path | str) -> Array:
     """H x W uint8: each object's id, else 0. A mask that only tells object from background gives id 1."""
-    image = _load(path)
-    try:
+    with _opened(path) as image:
         return _labels(image)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def read_mask(path: Path | str) -> Array:
@@ -35,23 +40,39 @@ def read_mask(path: Path | str) -> Array:
 
 def read_marks(path: Path | str) -> list[Mark]:
     """One mark for each object in the file, with its id."""
-    labels = read_labels(path)
+    with _opened(path) as image:
+        return _marks(image)
+
+
+def painted_object(image: Array) -> Array:
+    """H x W bool, from a grey or BGR mask that is no file, by the same rules. All objects are one."""
+    painted = np.asarray(np.atleast_3d(image > 0).any(axis=2))
+    if painted.all() and np.ptp(image, axis=(0, 1)).any():
+        marks = _marks(Image.fromarray(image if image.ndim == 2 else image.astype(np.uint8)))
+        return np.any([np.asarray(mark.mask) for mark in marks], axis=0)
+    check_not_inverted(painted, is_explicit=image.max() <= MAX_OBJECTS)
+    return painted
+
+
+def _marks(image: Image.Image) -> list[Mark]:
+    labels = _labels(image)
+    if labels.all():
+        labels = np.where(labels == commonest_on_border(labels), 0, labels)
     ids = np.unique(labels[labels > 0]).tolist()
     if not ids:
-        raise InputError(f"{path}: the mask is empty")
+        raise InputError("the mask is empty")
     if len(ids) > MAX_OBJECTS:
-        raise InputError(f"{path}: the mask has {len(ids)} objects; the limit is {MAX_OBJECTS}")
-    if labels[[0, -1]].all() and labels[:, [0, -1]].all() and not labels.all():
-        raise InputError(
-            f"{path}: the mask looks inverted, as its whole border is object; the background must be black"
-        )
+        raise InputError(f"the mask has {len(ids)} objects; the limit is {MAX_OBJECTS}")
+    rgba = np.array(image.convert("RGBA"))
+    has_ids = rgba[..., :3].max() <= MAX_OBJECTS or (image.mode == "P" and (rgba[..., :3] == PALETTE[labels]).all())
+    check_not_inverted(labels > 0, is_explicit=has_ids or rgba[..., 3].min() < 255)
     return [Mark(mask=labels == label, id=label) for label in ids]
 
 
 def read_annotation(path: Path | str) -> Array:
     """H x W uint8 ground truth as it is stored: the palette's index, or else the brightest channel."""
-    image = _load(path)
-    return np.array(image) if image.mode in ("P", "L") else np.array(image.convert("RGB")).max(axis=2)
+    with _opened(path) as image:
+        return np.array(image) if image.mode in ("P", "L") else np.array(image.convert("RGB")).max(axis=2)
 
 
 def write_labels(path: Path | str, labels: Array) -> None:
@@ -63,12 +84,14 @@ def write_labels(path: Path | str, labels: Array) -> None:
     write_whole(Path(path), encoded.getbuffer())
 
 
-def _load(path: Path | str) -> Image.Image:
+@contextmanager
+def _opened(path: Path | str) -> Iterator[Image.Image]:
+    """Errors get the file's name."""
     data = Path(path).read_bytes()
     try:
         image = open_image(data)
         image.load()
-        return ImageOps.exif_transpose(image) or image
+        yield ImageOps.exif_transpose(image) or image
     except (InputError, OSError, SyntaxError) as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -37,17 +37,46 @@ def without_void(ids: Array) -> Array:
 
 
 def painted_labels(rgba: Array) -> Array:
-    """H x W uint8 ids from H x W x 4 uint8. Transparent is background; so is black, or else a white canvas."""
+    """H x W uint8 ids from H x W x 4 uint8. Transparent is background; so is black, or else the border's colour."""
     rgb, alpha = rgba[..., :3], rgba[..., 3]
     colours = _packed(rgb)
     opaque = alpha > alpha.max() // 2
+    _refuse_too_many(np.where(opaque, colours, _BLACK))
     if not opaque.all():
         return _layer_labels(colours, opaque)
-    is_canvas = rgb.max(axis=2).min() > _SAME_PAINT and np.mean(rgb.min(axis=2) > 255 - _SAME_PAINT) > 0.5
-    if is_canvas and colours.min() != colours.max():
-        rgb = 255 - rgb
-        colours = _packed(rgb)
-    return _crisp_labels(colours) if is_crisp(colours) else _noisy_labels(rgb, colours)
+    canvas = commonest_on_border(colours)
+    has_black = np.count_nonzero(rgb.max(axis=2) <= _SAME_PAINT) >= MIN_PIXELS
+    if not has_black or max(_unpacked(canvas)) <= _SAME_PAINT:
+        colours = np.where(colours == canvas, _BLACK, colours)
+        rgb = np.abs(rgb.astype(np.int16) - _unpacked(canvas)).astype(np.uint8)
+    return _crisp_labels(colours) if is_crisp(colours) else _noisy_labels(rgb, _packed(rgb))
+
+
+def commonest_on_border(values: Array) -> int:
+    found, counts = np.unique(_border(values), return_counts=True)
+    return int(found[counts.argmax()])
+
+
+def check_not_inverted(mask: Array, is_explicit: bool) -> None:
+    """Black on white cannot be told from a large white object, unless ids or transparency say which is meant."""
+    on_border = _border(mask).mean()
+    if not mask.all() and (on_border == 1 or (not is_explicit and min(on_border, mask.mean()) > 0.5)):
+        raise InputError(
+            "the mask looks inverted, as most of it and of its border is object; the background must be black"
+            + "; if the object is that large, give it the value 1" * bool(on_border < 1)
+        )
+
+
+def _border(values: Array) -> Array:
+    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+
+
+def _refuse_too_many(colours: Array) -> None:
+    """Where nearly every colour fills a patch, each is an object, however alike they are."""
+    counts = np.unique(colours[_flat(colours) & (colours != _BLACK)], return_counts=True)[1]
+    patches = np.count_nonzero(counts >= MIN_PIXELS)
+    if patches > MAX_OBJECTS + bool(colours.all()) and patches > 0.8 * len(np.unique(colours)):
+        raise InputError(f"the mask has {patches} objects; the limit is {MAX_OBJECTS}")
 
 
 def _layer_labels(colours: Array, opaque: Array) -> Array:

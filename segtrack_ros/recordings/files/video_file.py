@@ -11,7 +11,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from segtrack_ros.camera.capture import DEFAULT_FPS, SECOND, Capture
-from segtrack_ros.camera.pixels import BitDepth
+from segtrack_ros.camera.tone_map import ToneMap
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.limits import check_image_size
@@ -22,10 +22,9 @@ _END_TOLERANCE = 1.5  # frame periods by which a sound file's streams may fall s
 class VideoFile:
     """Stamps are the video's own, from 0, unless `fps` is given. `count` is what the file states, if anything."""
 
-    def __init__(self, path: Path, fps: float | None, bit_depth: BitDepth) -> None:
+    def __init__(self, path: Path, fps: float | None) -> None:
         self.path = path
         self._has_own_stamps = fps is None
-        self._bit_depth = bit_depth
         self._reformatter = VideoReformatter()
         with self._opened() as (_, stream):
             self._stated_fps = float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
@@ -51,7 +50,7 @@ class VideoFile:
             yield Capture(round(seconds * SECOND), partial(self._to_array, picture))
 
     def images(self) -> Iterator[Array]:
-        return (capture.left() for capture in self.captures())
+        return map(ToneMap().to_8_bit, (capture.left() for capture in self.captures()))
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[Any, Any]]:
@@ -114,8 +113,9 @@ class VideoFile:
 
     def _to_array(self, picture: Any) -> Array:
         check_image_size(picture.width, picture.height)
-        layout = {"gray": "gray", "gray16le": "gray16le", "gray16be": "gray16le"}.get(picture.format.name, "bgr24")
-        image = self._bit_depth.to_8_bit(self._reformatter.reformat(picture, format=layout).to_ndarray())
+        name = picture.format.name
+        layout = name if name == "gray" else "gray16le" if name.startswith("gray") else "bgr24"
+        image = self._reformatter.reformat(picture, format=layout).to_ndarray()
         # Phones store frames as the sensor lies, with the turn that players apply.
         return np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90)))
 

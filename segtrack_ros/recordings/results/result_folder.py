@@ -1,8 +1,9 @@
 """The folder of a run's results: what is in it, and when it may be replaced."""
 
 import os
-from collections.abc import Collection
-from contextlib import suppress
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from segtrack_ros.core.errors import InputError
@@ -47,13 +48,35 @@ def check_free(folder: Path, overwrite: bool, inputs: Collection[Path] = ()) -> 
     return earlier
 
 
-def clear(folder: Path, overwrite: bool, inputs: Collection[Path] = ()) -> None:
-    """Remove all of an earlier result, and nothing else."""
-    for file in check_free(folder, overwrite, inputs):
-        file.unlink()
-    for name in (MASKS, POSTERIORS, BAG):
-        with suppress(OSError):
-            (folder / name).rmdir()
+@contextmanager
+def claimed(folder: Path, overwrite: bool, inputs: Collection[Path] = ()) -> Iterator[None]:
+    """Keep other runs out of the folder, and remove all of an earlier result from it, and nothing else."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with _locked(folder):
+        for file in check_free(folder, overwrite, inputs):
+            file.unlink()
+        for name in (MASKS, POSTERIORS, BAG):
+            with suppress(OSError):
+                (folder / name).rmdir()
+        yield
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The lock ends with its process, however that ends."""
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            import fcntl
+
+            handle = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, handle)
+            try:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"another run is writing to {folder}; wait for it, or choose another folder") from None
+            except OSError:  # some network file systems cannot lock a folder
+                pass
+        yield
 
 
 def _has_tracks(folder: Path) -> bool:
