@@ -26,6 +26,8 @@ def main():
         strokes = generated_strokes(truth)
         marks = {
             "the true box": Mark(box=Box.of_mask(truth)),
+            "0.1 of slack a side": Mark(box=Box.of_mask(truth).grown(1.2)),
+            "0.2 of slack a side": Mark(box=Box.of_mask(truth).grown(1.4)),
             "a stroke and a loop": strokes,
             "a stroke alone": Mark(object_strokes=strokes.object_strokes),
         }

@@ -10,7 +10,9 @@ from segtrack_ros.core.box import Box
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.outline import Outliner
-from segtrack_ros.core.outline.motion import own_motion
+from segtrack_ros.core.outline.barrier import barrier_distance
+from segtrack_ros.core.outline.first_mask import Given, outliner_for
+from segtrack_ros.core.outline.motion import Motion
 from segtrack_ros.demo.scene import Scene
 from segtrack_ros.evaluation.measures import jaccard
 from segtrack_ros.evaluation.strokes import generated_strokes
@@ -47,6 +49,31 @@ def test_the_horse_is_told_from_its_cluttered_background(kind):
     assert jaccard(outline(shot.frame.left, MARKS[kind](shot.labels)), shot.labels > 0) > 0.8
 
 
+@pytest.mark.parametrize("slacks", [(0.2, 0.2, 0.2, 0.2), (0.3, 0.05, 0.1, 0.25)])
+def test_motion_or_depth_tells_the_horse_from_a_like_poster_in_a_loose_box(slacks):
+    scene = Scene()
+    frame, truth = scene[0].frame, scene[0].labels > 0
+    x, y, w, h = Box.of_mask(truth)
+    left, top, right, bottom = np.multiply(slacks, (w, h, w, h))
+    mark = Mark(box=(x - left, y - top, w + left + right, h + top + bottom))
+    for outliner, later in ((Outliner(frame.left, mark), scene[1].frame.left), (outliner_for(frame, mark, 0), None)):
+        overlap = jaccard(outliner.mask(later), truth)
+        assert overlap > 0.8
+        assert outliner.expected_overlap == pytest.approx(overlap, abs=0.1)
+
+
+def test_little_is_expected_of_a_box_around_nothing(picture):
+    noise = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 255, (200, 320, 3), np.uint8), (0, 0), 2)
+    mark = MARKS["loose box"](picture.discs["right"])
+    outliners = [Outliner(image, mark) for image in (picture.image, noise, np.full_like(noise, 90))]
+    for outliner in outliners:
+        outliner.mask()
+    disc, *nothing = (outliner.expected_overlap for outliner in outliners)
+    assert disc > 0.85
+    assert max(nothing) < 0.6
+    assert Given(picture.discs["right"]).expected_overlap == 1
+
+
 def test_disparity_finds_what_colour_cannot():
     rng = np.random.default_rng(0)
     image = cv2.GaussianBlur(rng.integers(0, 255, (200, 200, 3), np.uint8), (0, 0), 2)
@@ -64,8 +91,19 @@ def test_own_motion_is_told_from_a_pan():
     truth, allowed = line(coat.shape, (60, 60), (60, 140), (140, 140), width=35), np.pad(np.ones((130, 130), bool), 35)
     panned = np.roll(backdrop, 2, axis=1)
     later = np.where(np.roll(truth, 3, axis=0), np.roll(coat, 3, axis=0), panned)
-    assert jaccard(own_motion(np.where(truth, coat, backdrop), later, allowed) > 0.4, truth) > 0.85
-    assert own_motion(backdrop, panned, allowed).max() < 0.1
+    moving, still = (
+        Motion.between(np.dstack([first] * 3), np.dstack([second] * 3), allowed)
+        for first, second in ((np.where(truth, coat, backdrop), later), (backdrop, panned))
+    )
+    assert jaccard(moving.clarity * moving.stir > 0.4, truth) > 0.85
+    assert (still.clarity * still.stir).max() < 0.1
+
+
+def test_the_barrier_is_the_highest_wall_on_the_way_however_many_there_are():
+    image, edge = np.zeros((21, 21), np.float32), np.pad(np.zeros((19, 19), bool), 1, constant_values=True)
+    for inset, height in ((2, 5), (4, 9), (6, 7)):
+        cv2.rectangle(image, (inset, inset), (20 - inset, 20 - inset), height)
+    assert barrier_distance(image, edge)[10, :11].tolist() == [0, 0, 5, 5, 9, 9, 9, 9, 9, 9, 9]
 
 
 def test_a_later_image_in_which_nothing_moved_changes_nothing(picture):
@@ -119,7 +157,9 @@ def test_any_valid_mark_is_honoured_and_gives_the_same_mask_again(box, on_path, 
     except InputError:
         assume(False)
     with np.errstate(divide="raise", invalid="raise"):
-        mask = outline(image, mark, later=later)
+        outliner = Outliner(image, mark)
+        mask = outliner.mask(later)
+    assert 0 <= outliner.expected_overlap <= 1
     assert mask.any()
     assert mask[on].all()
     assert not mask[off & ~on].any()

@@ -8,19 +8,18 @@ from scipy.special import expit
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.outline.canvas import Canvas
+from segtrack_ros.core.outline.linear import Weights
 from segtrack_ros.core.outline.regions import colour_steps
 
 _BLUR = 1.0  # working pixels over which the regions' borders are in doubt
-_COLOUR = 0.4
-_BORDER = 8.0
 _BINS = 16  # of each colour channel
 _FORBIDDEN = 1e3
 
 
-def cut(canvas: Canvas, log_odds: Array) -> Array:
+def cut(canvas: Canvas, log_odds: Array, weights: Weights) -> Array:
     """h x w bool: the minimum cut of the h x w log-odds, each pixel's own colour, and a cost of border."""
     log_odds = cv2.GaussianBlur(log_odds, (0, 0), _BLUR)
-    log_odds = log_odds + _COLOUR * _colour_log_odds(canvas.picture, expit(log_odds))
+    log_odds = log_odds + weights["bias"] + weights["colour"] * _colour_log_odds(canvas.picture, expit(log_odds))
     log_odds[~canvas.allowed], log_odds[canvas.on] = -_FORBIDDEN, _FORBIDDEN
     reach = Box.of_mask(canvas.allowed)
     assert reach is not None
@@ -29,7 +28,7 @@ def cut(canvas: Canvas, log_odds: Array) -> Array:
     graph = maxflow.GraphFloat(log_odds.size, 2 * log_odds.size)
     nodes = graph.add_grid_nodes(log_odds.shape)
     for steps, neighbour, padding in zip(colour_steps(canvas.lab), (5, 7), ((0, 1), (1, 0)), strict=True):
-        ties = _BORDER / (1 + np.square(steps / (steps.mean() + 1e-3)))
+        ties = weights["border"] / (1 + np.square(steps / (steps.mean() + 1e-3)))
         ties = np.pad(ties, [(0, extra) for extra in padding])[rows, columns]
         structure = (np.arange(9) == neighbour).reshape(3, 3)
         graph.add_grid_edges(nodes, ties, structure, symmetric=True)

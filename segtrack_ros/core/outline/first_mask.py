@@ -17,6 +17,8 @@ from segtrack_ros.core.window import Window
 class Given:
     """A marked mask, which needs no outlining."""
 
+    expected_overlap = 1.0
+
     def __init__(self, mask: Array) -> None:
         self._mask = np.ascontiguousarray(mask != 0)
 

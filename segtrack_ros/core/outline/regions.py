@@ -6,7 +6,6 @@ from functools import cached_property
 import cv2
 import numpy as np
 from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import dijkstra
 
 from segtrack_ros.core.arrays import Array
 
@@ -48,6 +47,10 @@ class Regions:
         """N: of an h x w image."""
         return np.bincount(self.labels.ravel(), image.ravel()) / self.areas
 
+    def means(self, image: Array) -> Array:
+        """N x C: of an h x w x C image."""
+        return np.column_stack([self.mean(channel) for channel in np.moveaxis(image, 2, 0)])
+
     def touched_by(self, strokes: Array) -> Array:
         """N bool: the regions on which h x w bool strokes lie, but for those that they only graze."""
         painted = self.mean(strokes)
@@ -57,10 +60,6 @@ class Regions:
         """N x N, symmetric, with the E values at the pairs."""
         numbers = self._pair_numbers
         return csr_matrix((values[numbers.data], numbers.indices, numbers.indptr), shape=numbers.shape)
-
-    def distances(self, costs: Array, sources: Array) -> Array:
-        """N: the cheapest way from any of the N bool sources, over pairs with the E costs."""
-        return dijkstra(self.matrix(costs), indices=np.flatnonzero(sources), min_only=True)
 
     @cached_property
     def _pair_numbers(self) -> csr_matrix:

@@ -1,49 +1,130 @@
-"""How much each cue counts, in log-odds. They were tuned for J on frames of DAVIS 2016 train."""
+"""How much each cue counts, in log-odds. Written by tuning/fit_outline.py from DAVIS 2016 train."""
 
-from dataclasses import dataclass
+GUESS = {
+    "box": {
+        "bias": -2.913,
+        "inside": 0.83,
+        "walled_off": 0.569,
+        "evenly_walled_off": 1.218,
+        "barrier": 0.851,
+        "rough": -0.347,
+        "only_inside": 0.348,
+        "like_background": -0.069,
+        "like_beside": -0.316,
+        "off_centre": -1.156,
+        "within_sides": -0.853,
+        "moving": 0.962,
+        "misfit": 0.638,
+        "clear_motion": -0.628,
+    },
+    "loop": {
+        "bias": 0.242,
+        "inside": 1.704,
+        "walled_off": 0.429,
+        "evenly_walled_off": -0.599,
+        "barrier": 0.69,
+        "rough": -0.089,
+        "only_inside": -0.136,
+        "like_background": -0.341,
+        "like_beside": -0.255,
+        "like_stroke": 0.582,
+        "walled_off_from_stroke": -0.823,
+        "far_from_stroke": -0.238,
+        "moving": 0.529,
+        "misfit": 0.55,
+        "clear_motion": -0.556,
+    },
+    "open": {
+        "bias": -0.816,
+        "inside": 0.928,
+        "walled_off": 0.241,
+        "evenly_walled_off": -0.842,
+        "barrier": 0.668,
+        "rough": -0.242,
+        "only_inside": -0.456,
+        "like_background": -0.546,
+        "like_beside": -0.207,
+        "like_stroke": 0.663,
+        "walled_off_from_stroke": -0.829,
+        "far_from_stroke": -0.952,
+        "moving": 0.883,
+        "misfit": 0.317,
+        "clear_motion": -0.99,
+    },
+}
 
-from segtrack_ros.core.outline.layout import Bounds
+ROUNDS = {
+    "box": {
+        "bias": -0.209,
+        "like_beside": -0.231,
+        "before": -0.767,
+        "neighbours": 0.891,
+        "surroundings": 0.473,
+        "alike_nearby": 0.441,
+        "typical": 0.306,
+        "walled_off_from_core": -0.161,
+        "outer_if_tight": 2.368,
+        "at_reached_side": -1.195,
+        "needed": 0.459,
+        "misfit": 0.559,
+        "trusted_motion": 0.895,
+        "moving_with_object": 1.342,
+        "left_behind": 0.101,
+    },
+    "loop": {
+        "bias": -0.322,
+        "like_beside": -0.106,
+        "walled_off_from_stroke": -0.183,
+        "far_from_stroke": -0.109,
+        "before": 0.241,
+        "neighbours": 0.392,
+        "surroundings": 0.221,
+        "alike_nearby": 0.212,
+        "typical": 0.142,
+        "walled_off_from_core": 0.04,
+        "misfit": 0.234,
+        "trusted_motion": 0.282,
+        "moving_with_object": 0.334,
+        "left_behind": 0.263,
+    },
+    "open": {
+        "bias": -1.625,
+        "like_beside": -0.07,
+        "walled_off_from_stroke": -0.463,
+        "far_from_stroke": -1.115,
+        "before": -0.608,
+        "neighbours": 0.892,
+        "surroundings": 0.12,
+        "alike_nearby": 0.639,
+        "typical": 0.306,
+        "walled_off_from_core": 0.311,
+        "misfit": 0.339,
+        "trusted_motion": 0.829,
+        "moving_with_object": 1.496,
+        "left_behind": 0.966,
+    },
+}
 
+CUT = {
+    "box": {
+        "bias": 1.0,
+        "colour": 0.4,
+        "border": 3.0,
+    },
+    "loop": {
+        "bias": 1.0,
+        "colour": 0.4,
+        "border": 3.0,
+    },
+    "open": {
+        "bias": 0.8,
+        "colour": 0.4,
+        "border": 3.0,
+    },
+}
 
-@dataclass(frozen=True)
-class Weights:
-    # The first guess.
-    start: float  # added to it to begin the rounds
-    inside: float  # lying deep within the bounds
-    walled_off: float  # edges to cross on any way from the known background
-    unlike_background: float  # a look that the known background nearby lacks
-    only_inside: float  # a look that is commoner within the bounds than outside
-    moving: float  # motion against the background, where a later image is known
-    # Each round of self-training.
-    bias: float
-    first_guess: float
-    neighbours: float  # the belief of those that no edge separates from it
-    alike: float  # the belief of all that look like it
-    alike_nearby: float
-    # With a box.
-    box_shape: float = 0.0  # objects touch the middles of a box's sides more often than its corners
-    tightness: float = 0.0  # every row and column of a box has some of the object
-    detached: float = 0.0  # a way to the object's core leads through background
-    # With strokes alone.
-    joined_to_stroke: float = 0.0
-    like_stroke: float = 0.0
-    near_stroke: float = 0.0
-
-
-WEIGHTS = {
-    Bounds.BOX: Weights(
-        start=-0.6, inside=0.7, walled_off=0.75, unlike_background=0.2, only_inside=0.3, moving=12.0,
-        bias=0.7, first_guess=0.15, neighbours=0.75, alike=0.35, alike_nearby=0.6,
-        box_shape=2.0, tightness=0.6, detached=0.1,
-    ),
-    Bounds.LOOP: Weights(
-        start=-0.9, inside=1.6, walled_off=0.65, unlike_background=0.75, only_inside=0.0, moving=6.0,
-        bias=-0.15, first_guess=0.45, neighbours=0.8, alike=0.25, alike_nearby=0.7,
-        joined_to_stroke=0.85, like_stroke=0.65,
-    ),
-    Bounds.OPEN: Weights(
-        start=-4.1, inside=0.25, walled_off=0.45, unlike_background=0.6, only_inside=0.0, moving=3.0,
-        bias=-0.4, first_guess=0.5, neighbours=1.0, alike=0.15, alike_nearby=0.65,
-        joined_to_stroke=0.95, like_stroke=0.45, near_stroke=1.3,
-    ),
-}  # fmt: skip
+OVERLAP = {
+    "bias": -0.362,
+    "decided": 0.655,
+    "agreed": 0.465,
+}
