@@ -93,6 +93,13 @@ def test_the_bag_has_the_nodes_topics_at_the_times_of_the_original(tmp_path, wri
         assert {logged for _, logged, _ in reader.messages()} == {STAMP + 1000}
 
 
+def test_the_constants_in_the_bags_definitions_are_the_states(tmp_path, write):
+    write([0], bag=True)
+    with AnyReader([tmp_path / "segtrack_bag"]) as reader:
+        kind = reader.typestore.types["segtrack_ros/msg/TrackedObject"]
+    assert [getattr(kind, state.name) for state in State] == [state.value for state in State]
+
+
 def test_rclpy_reads_the_bag_with_the_generated_types(tmp_path, write):
     deserialize = pytest.importorskip("rclpy.serialization", reason="no ROS 2 here").deserialize_message
 

@@ -1,6 +1,7 @@
 """Reads a bag file from front to back, for one that has lost its index: `rosbags` opens only whole files.
 
 Each scan yields what is readable, and then raises if the file did not end as it should.
+The `mcap` library would lose all of the chunk that was cut, which in a short bag is all of the bag.
 """
 
 import bz2

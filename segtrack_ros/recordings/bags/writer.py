@@ -34,11 +34,7 @@ class BagWriter:
             raise InputError(f"{self._path} exists already")
         if storage == "sqlite3" and re.search(r"[?#]|%[0-9a-fA-F]{2}", str(self._path)):
             raise InputError(f"{self._path}: rosbags cannot write SQLite to a path with ?, # or % in it")
-        self._types = get_typestore(Stores.ROS2_HUMBLE)
-        for file in _definitions():
-            # rosbags would take a comment after a string constant for part of its value.
-            fields = re.sub(r"[ \t]*#.*", "", file.read_text("utf-8"))
-            self._types.register(get_types_from_msg(fields, f"segtrack_ros/msg/{file.stem}"))
+        self._types = message_types()
         self.messages = OutputMessages(self._make)
         self._connections: dict[str, Any] = {}
         self._reserve = _CLOSING_BYTES
@@ -105,6 +101,11 @@ def write_camera_bag(path: Path | str, frames: Iterable[Frame]) -> None:
                 bag.write(f"/{side}/image_rect", bag.messages.image(header, image), stamp)
 
 
-def _definitions() -> list[Path]:
-    """The package's .msg files: beside its code once installed, and at the top of a checkout."""
-    return sorted(_PACKAGE.glob("definitions/*.msg")) or sorted(_PACKAGE.parent.glob("msg/*.msg"))
+def message_types() -> Any:
+    """ROS's and the package's, whose .msg files are beside its code once installed, and at the top of a checkout."""
+    types = get_typestore(Stores.ROS2_HUMBLE)
+    for file in sorted(_PACKAGE.glob("definitions/*.msg")) or sorted(_PACKAGE.parent.glob("msg/*.msg")):
+        # rosbags would take a comment after a string constant for part of its value.
+        fields = re.sub(r"[ \t]*#.*", "", file.read_text("utf-8"))
+        types.register(get_types_from_msg(fields, f"segtrack_ros/msg/{file.stem}"))
+    return types

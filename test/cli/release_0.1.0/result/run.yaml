@@ -1,0 +1,94 @@
+format: 1
+version: 0.1.0
+complete: true
+inputs:
+- scene
+- first_mask.png
+topics:
+- /left/image_rect
+- /right/image_rect
+start: 0
+boxes: []
+rectified: false
+settings:
+  preset: default
+  method: combined
+  seed: 0
+  threads: 2
+  window.side: 272
+  window.margin: 0.36
+  window.zoom: 1.2
+  window.sharing: 0.7
+  window.with_depth: 0.55
+  window.whole_image: false
+  flow.method: dis
+  flow.search: true
+  flow.level: 1
+  flow.patch: 8
+  flow.stride: 4
+  flow.descent: 7
+  flow.refinements: 0
+  superpixels.spacing: 7
+  superpixels.compactness: 12.0
+  superpixels.iterations: 1
+  learner.regularisation: 0.0003
+  learner.import_vectors: 48
+  learner.candidates: 16
+  learner.additions: 6
+  learner.samples: 160
+  learner.confidence: 0.8
+  learner.forget: random
+  learner.interval: 2
+  learner.incremental: true
+  views.colour: 0.45
+  views.texture: 0.7
+  views.layout: 0.35
+  views.depth: 0.5
+  views.network: 0.0
+  views.flow: 0.0
+  views.position: 0.0
+  prior.flow: 0.05
+  prior.mismatch: 0.15
+  prior.votes: 0.38
+  prior.motion: 0.7
+  prior.backdrop: 0.85
+  prior.keyframe: 1.3
+  prior.distance: 0.4
+  prior.outside: 0.9
+  prior.box: 10.0
+  prior.shape: 0.22
+  prior.depth: 1.0
+  prior.bias: -0.15
+  crf.spatial: 0.3
+  crf.temporal: 0.1
+  crf.contrast: 0.5
+  pixels.refine: true
+  pixels.superpixel: 0.27
+  pixels.flow: 0.04
+  pixels.mismatch: 0.1
+  pixels.votes: 0.3
+  pixels.depth: 0.8
+  pixels.motion: 0.6
+  pixels.backdrop: 1.1
+  pixels.keyframe: 1.6
+  pixels.palette: 0.35
+  pixels.bias: -0.5
+  pixels.own: 0.6
+  pixels.neighbours: 0.6
+  recovery.patience: 1.5
+  recovery.certainty: 0.92
+  correlation.learning_rate: 0.03
+  correlation.colour_learning_rate: 0.08
+  correlation.size_learning_rate: 0.05
+  correlation.aspect_gain: 0.3
+  dictionary.lifespans:
+  - short
+  - middle
+  - long
+  dictionary.atoms: 8
+  dictionary.samples: 4
+  dictionary.sparsity: 0.05
+  dictionary.particles: 400
+  dictionary.generative: 20.0
+  dictionary.discriminative: 30.0
+  dictionary.motion: 0.2
