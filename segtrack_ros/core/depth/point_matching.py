@@ -11,6 +11,7 @@ SEARCH_POINTS = 400
 MAX_GRADIENT = 12.0  # so that a few strong edges do not decide alone
 NOISE_ENERGY = 3.0
 MIN_ACROSS, MIN_DOWN = 0.3, 0.5  # agreement of horizontal and of vertical gradients in a match
+MAX_RIVAL = 0.75  # share of a match's agreement that another disparity may reach
 
 
 def find_disparity(frame: Frame, points: Array, likely: float | None = None) -> tuple[float, float]:
@@ -40,6 +41,17 @@ def check_disparities(frame: Frame, points: Array, disparities: Array) -> tuple[
     before, peak, after = across[best - 1 : best + 2]
     fraction = np.clip(0.5 * (after - before) / max(2 * peak - before - after, 1e-6), -0.5, 0.5)
     return float((shifts - wanted).mean() + best - reach + fraction), bool(peak > MIN_ACROSS and down[best] > MIN_DOWN)
+
+
+def is_ambiguous(frame: Frame, points: Array, disparities: Array) -> bool:
+    """Whether the points match nearly as well at another distance, as those of a checkerboard or a fence do."""
+    every = len(points) // SEARCH_POINTS + 1
+    reach, shifts = frame.size[0] // 2, np.round(disparities[::every] + stereo.offset(frame))
+    across, _ = _correlate(frame, points[::every], shifts, reach, 1 + int(np.ptp(points, axis=0).mean() / 250))
+    best = reach - 1 + int(across[reach - 1 : reach + 2].argmax())
+    peaks = np.cumsum(across < 0.5 * across[best])  # numbered by the dips before them
+    is_rival = (peaks != peaks[best]) & (np.arange(-reach, reach + 1) + np.median(disparities) > -1)
+    return bool((across[is_rival] > MAX_RIVAL * across[best]).any())
 
 
 def _correlate(frame: Frame, points: Array, shifts: Array, reach: int, stride: int) -> tuple[Array, Array]:

@@ -35,7 +35,7 @@ class Rangefinder:
 
     def measure(self, frame: Frame, window: Window, mask: Array, disparities: Array | None, elapsed: float) -> Fix:
         """`mask` and `disparities` are the window's."""
-        surface = measure_surface(frame, window, mask, disparities)
+        surface = measure_surface(frame, window, mask, disparities, self.range)
         if not isinstance(surface, str) and frame.right is not None:
             self._check_rows(frame.left, frame.right)
             if self._frames_unrectified is not None:

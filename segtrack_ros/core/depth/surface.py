@@ -14,6 +14,7 @@ MIN_AGREEING = 0.3  # share of the mask that must lie at one depth
 MAX_POINTS = 1000
 GATE = 2.5  # tolerances that the object's depth may be from the expected one
 NO_MATCH = "the two images do not match on the object: it has no texture or is too near, or the pair is not rectified"
+AMBIGUOUS = "the match is ambiguous: the object's pattern repeats, so the two images agree at several distances"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +59,12 @@ class Range:
         return (disparities - np.float32(own)) * np.float32(1 / tolerance)
 
 
-def measure_surface(frame: Frame, window: Window, mask: Array, disparities: Array | None = None) -> Surface | str:
+def measure_surface(
+    frame: Frame, window: Window, mask: Array, disparities: Array | None = None, known: Range | None = None
+) -> Surface | str:
     """The surface under `mask` (H x W bools in the window), or why it has no depth.
 
-    Without `disparities`, the whole range is searched.
+    Without `disparities`, the whole range is searched. A match must be the only one, unless it continues `known`.
     """
     if not stereo.has_depth(frame):
         return "there is no right image or depth image"
@@ -72,12 +75,16 @@ def measure_surface(frame: Frame, window: Window, mask: Array, disparities: Arra
     is_pair = frame.right is not None
     if disparities is None:
         expected, correlation = point_matching.find_disparity(frame, points) if is_pair else (0.0, 0.0)
+        if correlation > SURE_CORRELATION and point_matching.is_ambiguous(
+            frame, points, np.full(len(points), expected)
+        ):
+            return AMBIGUOUS
         if expected < -2 and correlation > SURE_CORRELATION:
             return "the disparity is negative: the cameras may be swapped"
         disparities = stereo.disparity_map(frame, window, expected)
     values, step = disparities.ravel()[pixels], _matching_step(window)
-    known = values[~np.isnan(values)]
-    median = _median(known) if len(known) else np.nan
+    measured = values[~np.isnan(values)]
+    median = _median(measured) if len(measured) else np.nan
     agree = np.abs(values - median) < step + min(2 * angle, 0.4) * abs(median)
     in_both = np.count_nonzero(points[:, 0] > median + stereo.offset(frame)) if is_pair else len(values)
     if np.count_nonzero(agree) < MIN_AGREEING * max(in_both, len(values) / 5):
@@ -89,6 +96,9 @@ def measure_surface(frame: Frame, window: Window, mask: Array, disparities: Arra
         if not is_match:
             return NO_MATCH
         values = values + correction
+        continues = known and abs(median + correction - known.disparity) < 1 + 0.05 * known.disparity
+        if not continues and point_matching.is_ambiguous(frame, points, values):
+            return AMBIGUOUS
     disparity = _median(values)
     spread = float(np.partition(np.abs(values - disparity), len(values) * 9 // 10)[len(values) * 9 // 10])
     relief = spread / max(disparity, 1.0)
