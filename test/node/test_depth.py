@@ -5,10 +5,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from geometry_msgs.msg import TransformStamped
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, CompressedImage
 from stereo_msgs.msg import DisparityImage
 
 from test.harness.client import camera_infos, header, image
+from test.harness.process import wait_until
 
 FRAMES = 4
 
@@ -161,6 +164,36 @@ def test_depth_in_another_frame_gives_no_position_without_tf(restart, shots, inf
     rig.send_infos(infos[0])
     tracked = last_object(rig, shots, send_with_depth(rig, shots, elsewhere))
     assert not tracked.has_position and "align_depth.enable" in tracked.position_problem
+
+
+@pytest.mark.parametrize("topic", ["/tf_static", "/tf"])
+def test_depth_in_another_frame_is_registered_from_tf(restart, shots, infos, topic):
+    """The depth camera is half a metre behind the left one."""
+    tf = pytest.importorskip("tf2_msgs.msg", reason="this ROS has no tf2_msgs")
+    link = TransformStamped(header=header(0), child_frame_id="behind")
+    link.transform.translation.z, link.transform.rotation.w = -0.5, 1.0
+    distance = shots[FRAMES - 1].positions[1][2]
+
+    def from_behind(shot, stamp):
+        message = image(np.full_like(shot.depth, distance + 0.5), stamp, "32FC1")
+        message.header.frame_id = "behind"
+        publisher.publish(tf.TFMessage(transforms=[link]))
+        return message
+
+    rig = restart(depth_source="depth")
+    publisher = rig.node.create_publisher(
+        tf.TFMessage, topic, QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    )
+    rig.send_infos(infos[0])
+    infos[0].header.frame_id = "behind"
+    rig.publish("depth/camera_info", infos[0])
+    rig.counted("depth info received", 1)
+    send = send_with_depth(rig, shots, from_behind)
+    rig.play(shots[:1], -1, send)
+    wait_until(publisher.get_subscription_count, "the subscription to TF")
+    tracked = last_object(rig, shots, send)
+    rig.node.destroy_publisher(publisher)
+    assert is_placed(tracked, shots)
 
 
 def test_depth_with_a_camera_info_of_its_own_is_registered(restart, shots, infos):

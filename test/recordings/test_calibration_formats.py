@@ -112,7 +112,7 @@ def source(tmp_path):
     return saved
 
 
-@pytest.mark.parametrize("saved_as", [(), ("utf-8-sig", "\r\n")])
+@pytest.mark.parametrize("saved_as", [(), ("utf-8-sig", "\r\n"), ("utf-8", "\r")])
 @pytest.mark.parametrize("name", FORMATS)
 def test_points_are_found_where_they_are(source, name, saved_as):
     pair = source(FORMATS[name], *saved_as)(SHAPE)
@@ -161,6 +161,7 @@ def test_an_opencv_baseline_in_another_unit_is_not_taken_for_metres(source, unit
     ("texts", "shape", "cause"),
     [
         ([FORMATS["Kalibr"][0].replace("pinhole", "omni")], SHAPE, "cam0 is omni-radtan"),
+        ([FORMATS["Kalibr"][0].replace("distortion_model", "lens")], SHAPE, "no distortion_model"),
         (kalibr({}, {}), SHAPE, "T_cn_cnm1 is missing"),
         (kalibr({}, {"T_cn_cnm1": np.eye(4)}), SHAPE, "not side by side"),
         ([opencv(**LENSES)], SHAPE, "extrinsics.yml"),

@@ -51,7 +51,7 @@ def read_calibration(*paths: Path | str) -> CalibrationSource:
 
 
 def _has_line(text: str, start: str) -> bool:
-    return bool(re.search(rf"^[ \t]*{start}", text, re.MULTILINE | re.IGNORECASE))
+    return any(re.match(start, line.strip(), re.IGNORECASE) for line in text.splitlines())
 
 
 @contextmanager

@@ -63,7 +63,8 @@ def kalibr(content: dict[Any, Any], _: Shape) -> Calibrations:
 
 def _kalibr_camera(content: dict[Any, Any], name: str) -> Calibration:
     camera = content[name] if isinstance(content[name], dict) else {}
-    projection, distortion = (str(camera.get(key)).strip().lower() for key in ("camera_model", "distortion_model"))
+    keys = "camera_model", "distortion_model"
+    projection, distortion = (str(camera.get(key) or f"(no {key})").strip().lower() for key in keys)
     if projection != "pinhole" or distortion not in _KALIBR_MODELS:
         raise InputError(f"{name} is {projection}-{distortion}; only pinhole-radtan and pinhole-equi can be used")
     lens = Calibration.pinhole(*size(camera, "resolution"), *numbers(camera, "intrinsics", 4))
