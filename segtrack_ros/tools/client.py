@@ -110,8 +110,10 @@ def use_large_image_profile() -> None:
 
 
 @contextmanager
-def connected(name: str, tracker: str, timeout: float) -> Iterator[Client]:
+def connected(name: str, tracker: str, timeout: float, sends_images: bool = True) -> Iterator[Client]:
     """A client on a node of the given name, which takes the command line's --ros-args."""
+    if sends_images:
+        use_large_image_profile()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node(name, start_parameter_services=False)
     try:
@@ -133,10 +135,8 @@ def run_tool(
         "--timeout", type=_seconds, default=120.0, metavar="SECONDS", help="how long to wait for it (default: 120)"
     )
     args = parser.parse_args(remove_ros_args()[1:])
-    if sends_images:
-        use_large_image_profile()
     try:
-        with connected(f"segtrack_{name}", args.node, args.timeout) as client:
+        with connected(f"segtrack_{name}", args.node, args.timeout, sends_images) as client:
             job(client, args)
     except (InputError, OSError) as error:
         print(f"{name}: {error}", file=sys.stderr)

@@ -37,4 +37,4 @@ def test_no_import_runs_upward(repository):
 def test_the_command_line_needs_no_node_and_the_node_no_recording(repository):
     for source, target in imports(repository):
         assert source[0] != "cli" or target[0] not in ("node", "tools", "launching"), source
-        assert source[0] != "node" or target[0] != "recordings" or target[1] == "files", source
+        assert source[0] != "node" or target[0] != "recordings" or target[1] in ("files", "calibration"), source
