@@ -29,13 +29,3 @@ class Capture:
     partner_topic: str = ""
     partner_frame_id: str = ""
     partner_pose: Array | None = None  # 4 x 4, in the left camera's frame
-
-
-@dataclass(frozen=True)
-class Topics:
-    """What to read from a bag. A topic that is not named is looked for; `mono` reads the left image alone."""
-
-    left: str | None = None
-    right: str | None = None
-    depth: str | None = None
-    mono: bool = False

@@ -14,7 +14,6 @@ import yaml
 from tqdm import tqdm
 
 from segtrack_ros import __version__
-from segtrack_ros.camera.capture import Topics
 from segtrack_ros.camera.depth_images import ASSUMED_UNITS
 from segtrack_ros.camera.preparation import CANNOT_RECTIFY
 from segtrack_ros.cli.track_marks import given_marks, labels_of, selected_marks
@@ -27,6 +26,7 @@ from segtrack_ros.core.result import TrackResult
 from segtrack_ros.core.tracker import Tracker
 from segtrack_ros.node_settings import NodeSettings
 from segtrack_ros.recordings.background import read_ahead, write_behind
+from segtrack_ros.recordings.bags.wanted_topics import WantedTopics
 from segtrack_ros.recordings.files.mask_files import write_labels
 from segtrack_ros.recordings.recording import RecordedFrame, Recording, open_recording
 from segtrack_ros.recordings.results import result_folder
@@ -41,7 +41,7 @@ def track(args: argparse.Namespace) -> int:
     """Nothing in the output folder is touched until the first frame has been tracked."""
     settings, config = run_settings(args)
     result_folder.check_free(args.out, args.overwrite, _inputs(args))
-    topics = Topics(args.left_topic, args.right_topic, args.depth_topic, mono=settings.depth_source == "none")
+    topics = WantedTopics(args.left_topic, args.right_topic, args.depth_topic, mono=settings.depth_source == "none")
     more = {"depth": args.depth, "topics": topics, "settings": settings}
     with (
         open_recording(args.input, args.right, args.calib, args.fps, **more) as recording,

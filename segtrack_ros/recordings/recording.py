@@ -7,12 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from segtrack_ros.camera.calibration import CalibrationSource
-from segtrack_ros.camera.capture import DEFAULT_FRAME_ID, SECOND, Capture, Topics
+from segtrack_ros.camera.capture import DEFAULT_FRAME_ID, SECOND, Capture
 from segtrack_ros.camera.preparation import FramePreparer, PreparedFrame
 from segtrack_ros.camera.settings import CameraSettings
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.recordings.bags.paths import is_bag
+from segtrack_ros.recordings.bags.wanted_topics import WantedTopics
 from segtrack_ros.recordings.calibration.files import read_calibration
 from segtrack_ros.recordings.files.image_folder import ImageFolder
 from segtrack_ros.recordings.notes import Notes
@@ -97,7 +98,7 @@ def open_recording(
     fps: float | None = None,
     *,
     depth: Path | str | None = None,
-    topics: Topics | None = None,
+    topics: WantedTopics | None = None,
     settings: CameraSettings = AS_RECORDED,
 ) -> Iterator[Recording]:
     """Open a folder of images, a video or a bag.
@@ -106,7 +107,7 @@ def open_recording(
     calib: one calibration file, or two in either order.
     fps: the rate of a folder; for a video, it replaces the file's own stamps.
     """
-    path, topics = Path(path), topics or Topics()
+    path, topics = Path(path), topics or WantedTopics()
     right_path, depth_path = (Path(other) if other and not topics.mono else None for other in (right, depth))
     for given in (path, right_path, depth_path):
         if given and not given.exists():
@@ -146,7 +147,9 @@ def _from_files(path: Path, right: Path | None, depth: Path | None, fps: float |
     return Recording(path, captures, left.count, left.fps, partner, notes)
 
 
-def _from_bag(path: Path, right: Path | None, topics: Topics, fps: float | None, resources: ExitStack) -> Recording:
+def _from_bag(
+    path: Path, right: Path | None, topics: WantedTopics, fps: float | None, resources: ExitStack
+) -> Recording:
     from segtrack_ros.recordings.bags.captures import BagCaptures
     from segtrack_ros.recordings.bags.sources import choose_sources
 

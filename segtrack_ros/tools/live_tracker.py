@@ -108,10 +108,12 @@ class LiveTracker:
         if right is not None and abs(_stamp(right) - _stamp(left)) <= _SAME_INSTANT:
             with suppress(InputError):  # depth only sharpens the preview
                 frame = Frame(frame.left, self._decoder.picture(right))
-        if labels is None or (labels.width, labels.height) != frame.size:
+        # The labels of a side-by-side image are those of its left half.
+        if labels is None or frame.size not in ((labels.width, labels.height), (2 * labels.width, labels.height)):
             return Snapshot(frame, TrackResult(0.0, np.zeros(frame.size[::-1], np.uint8), (), 0.0), left)
         tracked = tuple(map(_tracked_object, objects.objects))
-        return Snapshot(frame, TrackResult(0.0, self._decoder.picture(labels), tracked, 0.0), left)
+        ids = np.pad(self._decoder.picture(labels), ((0, 0), (0, frame.size[0] - labels.width)))
+        return Snapshot(frame, TrackResult(0.0, ids, tracked, 0.0), left)
 
 
 def _stamp(message: Any) -> int:

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from segtrack_ros.camera.capture import Topics
 from segtrack_ros.core.errors import InputError
+from segtrack_ros.recordings.bags.wanted_topics import WantedTopics
 from segtrack_ros.recordings.recording import open_recording
 
 LEFT, RIGHT = "/left/image_rect", "/right/image_rect"
@@ -66,9 +66,12 @@ def test_several_cameras_are_listed_and_can_be_named(bag_of):
     path = bag_of(["/frontleft/image", "/frontright/image/compressed"])
     with pytest.raises(InputError, match=r"--left-topic: /frontleft/image \(1\), /frontright"), open_recording(path):
         pass
-    with pytest.raises(InputError, match="no images on /rear; it has"), open_recording(path, topics=Topics("/rear")):
+    with (
+        pytest.raises(InputError, match="no images on /rear; it has"),
+        open_recording(path, topics=WantedTopics("/rear")),
+    ):
         pass
-    with open_recording(path, topics=Topics("frontleft/image", "/frontright/image")) as recording:
+    with open_recording(path, topics=WantedTopics("frontleft/image", "/frontright/image")) as recording:
         assert recording.topics == ["/frontleft/image", "/frontright/image/compressed"]
 
 
@@ -139,7 +142,7 @@ def test_of_every_transport_the_one_that_can_carry_the_image_is_read(tmp_path, r
         "/c/depth/image_raw/compressedDepth": ros2.png(0, depth, "16UC1; compressedDepth"),
     }
     path = ros2.write(tmp_path / "bag", [(topic, 0, message) for topic, message in messages.items()])
-    with open_recording(path, topics=Topics(depth=named)) as recording:
+    with open_recording(path, topics=WantedTopics(depth=named)) as recording:
         frame = next(recording.frames())
     assert np.array_equal(frame.left, picture) and frame.depth.mean() == pytest.approx(1.5)
 
@@ -156,7 +159,7 @@ def test_unregistered_depth_is_registered_where_the_bag_has_tf(tmp_path, ros2, n
         ("/c/depth/camera_info", 3, ros2.info(0, frame="depth")),
     ]
     records += [(topic, 9, ros2.transform("base", *link)) for link in (("camera", 0.2), ("depth", 0.3)) if topic]
-    topics = Topics(depth=None if topic else "/c/depth/image_rect_raw")
+    topics = WantedTopics(depth=None if topic else "/c/depth/image_rect_raw")
     with open_recording(ros2.write(tmp_path / "bag", records), topics=topics) as recording:
         (recorded,) = recording.recorded_frames()
     if topic:

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import yaml
 
-from segtrack_ros.camera.capture import Topics
 from segtrack_ros.core.errors import InputError
+from segtrack_ros.recordings.bags.wanted_topics import WantedTopics
 from segtrack_ros.recordings.recording import open_recording
 
 KINDS = [
@@ -137,7 +137,7 @@ def test_memory_does_not_grow_with_length_even_when_the_right_camera_dies(tmp_pa
 
 def test_real_raw_and_compressed_bags_show_the_same(shared_data):
     def first(name, topic):
-        with open_recording(shared_data / "bags" / name, topics=Topics(topic)) as recording:
+        with open_recording(shared_data / "bags" / name, topics=WantedTopics(topic)) as recording:
             return next(recording.frames()).left.astype(int)
 
     for topic in ("/spot/camera/hand_color/image", "/spot/camera/hand_mono/image"):

@@ -13,7 +13,10 @@ SURE_CORRELATION = 0.45
 MIN_AGREEING = 0.3  # share of the mask that must lie at one depth
 MAX_POINTS = 1000
 GATE = 2.5  # tolerances that the object's depth may be from the expected one
-NO_MATCH = "the two images do not match on the object: it has no texture or is too near, or the pair is not rectified"
+NO_MATCH = (
+    "the two images do not match on the object: it has no texture, has a repeating one or is too near, "
+    "or the pair is not rectified"
+)
 AMBIGUOUS = "the match is ambiguous: the object's pattern repeats, so the two images agree at several distances"
 
 

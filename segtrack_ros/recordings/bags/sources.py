@@ -6,13 +6,14 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from segtrack_ros.camera.capture import DEFAULT_FPS, SECOND, Topics
+from segtrack_ros.camera.capture import DEFAULT_FPS, SECOND
 from segtrack_ros.camera.image_message import nanoseconds
 from segtrack_ros.camera.pairing import frame_period
 from segtrack_ros.camera.transforms import Transforms
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.recordings.bags.bag import Bag
 from segtrack_ros.recordings.bags.topics import BagTopics
+from segtrack_ros.recordings.bags.wanted_topics import WantedTopics
 from segtrack_ros.recordings.notes import Notes
 
 
@@ -49,7 +50,9 @@ class Sources:
     transforms: tuple[Transforms, list[str]] | None = None  # what first places a depth camera, and on which topics
 
 
-def choose_sources(path: Path, right_path: Path | None, wanted: Topics, notes: Notes, resources: ExitStack) -> Sources:
+def choose_sources(
+    path: Path, right_path: Path | None, wanted: WantedTopics, notes: Notes, resources: ExitStack
+) -> Sources:
     bag = Bag(path, resources)
     topics = BagTopics(bag)
     left_topic = topics.named(wanted.left) if wanted.left else topics.only_camera("--left-topic")
