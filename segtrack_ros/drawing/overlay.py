@@ -8,7 +8,7 @@ from segtrack_ros.core.box import Box
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import size_text
 from segtrack_ros.core.result import State, TrackedObject, TrackResult
-from segtrack_ros.drawing.palette import bgr_of
+from segtrack_ros.drawing.id_colours import bgr_of
 
 Colour = tuple[int, int, int]
 
