@@ -11,7 +11,7 @@ from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.frame import Frame
-from segtrack_ros.core.mark import Mark
+from segtrack_ros.core.mark import Mark, Points
 from segtrack_ros.core.result import Patch, State, TrackedObject, TrackResult
 
 
@@ -44,6 +44,7 @@ class Rectifier:
         )
         box = None if raw.box is None else _box_through(self._lens.to_rectified(_side_centres(Box(*raw.box))))
         mark = replace(raw, mask=mask, box=box, object_strokes=on, background_strokes=off)
+        mark = replace(mark, points=self._clicks(raw.points), background_points=self._clicks(raw.background_points))
         try:
             mark.check(*self._size)
         except InputError as error:
@@ -57,6 +58,16 @@ class Rectifier:
         patches = tuple(filter(None, map(self._raw_patch, rectified.patches)))
         objects = tuple(self._raw_object(tracked, labels) for tracked in rectified.objects)
         return replace(rectified, labels=labels, objects=objects, patches=patches)
+
+    def _clicks(self, raw: Points | None) -> Points | None:
+        """Like strokes, those outside the rectified image are left out."""
+        if raw is None or not len(raw):
+            return None
+        centres = np.floor(np.array(raw, float)) + 0.5
+        moved = self._lens.to_rectified(centres)
+        is_inside = ((moved >= 0) & (moved < self._size)).all(axis=1)
+        is_invertible = np.abs(self._lens.to_raw(moved) - centres).max(axis=1) < 1
+        return [(x, y) for x, y in moved[is_inside & is_invertible].tolist()]
 
     def _nearest(self, raw: Array) -> Array:
         return cv2.remap(raw, *self._left_maps, cv2.INTER_NEAREST)

@@ -12,7 +12,7 @@ from segtrack_ros.core.errors import InputError
 from segtrack_ros.recordings.files.box_text import parse_box
 
 _USAGE = """segtrack track INPUT [--right INPUT] [--calib FILE [FILE]]
-                      (--mask FILE | --box X,Y,W,H | --strokes OBJECT.png [BACKGROUND.png] | --select)
+                      (--mask FILE | --box X,Y,W,H | --strokes OBJECT.png [BACKGROUND.png] | --select | --marks FILE)
                       [--start FRAME] [--fps RATE] [--preset NAME] [--config FILE] [options] --out DIR"""
 
 
@@ -24,7 +24,8 @@ def add_parser(subparsers: Any) -> argparse.ArgumentParser:
         usage=_USAGE,
     )
     _add_input(parser.add_argument_group("input").add_argument)
-    _add_marks(parser.add_argument_group("the object, on the first frame").add_mutually_exclusive_group(required=True))
+    objects = parser.add_argument_group("the objects: on the first frame, or with --marks on any")
+    _add_marks(objects.add_mutually_exclusive_group(required=True))
     tracker = parser.add_argument_group("tracker").add_argument
     tracker("--preset", choices=list(PRESETS), help="the method (default: the --config file's, else default)")
     tracker("--config", type=Path, metavar="FILE", help="settings in YAML; a ROS parameter file works too")
@@ -56,7 +57,7 @@ def _add_input(add: Callable[..., Any]) -> None:
     add("--calib", type=Path, nargs="+", metavar="FILE", help="the calibration: one file, or two in either order")
     add("--baseline", type=_positive, metavar="METRES", help="the cameras' distance, in place of the calibration's")
     add("--rectify", choices=("auto", "yes", "no"), help="whether the images are raw (default: auto)")
-    add("--start", type=_frame, default=0, metavar="FRAME", help="the first frame, 0-based, which the mark is on")
+    add("--start", type=_frame, default=0, metavar="FRAME", help="the first frame, 0-based")
     add("--end", type=_frame, metavar="FRAME", help="the last frame")
     add("--fps", type=_positive, metavar="RATE", help="frames a second (default: 30 for a folder, a video's own)")
     for side in ("left", "right", "depth"):
@@ -70,6 +71,7 @@ def _add_marks(group: Any) -> None:
     add("--box", type=_box, action="append", metavar="X,Y,W,H", help="in 0-based pixels; repeat for more objects")
     add("--strokes", type=Path, nargs="+", metavar="PNG", help="strokes on the object, then any on the background")
     add("--select", action="store_true", help="mark it in a window; the mask is saved as DIR/selection.png")
+    add("--marks", type=Path, metavar="FILE", help="a YAML list of boxes, masks and clicks, each with its frame")
 
 
 def _add_output(add: Callable[..., Any]) -> None:

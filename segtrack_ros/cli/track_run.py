@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
@@ -16,7 +16,7 @@ from tqdm import tqdm
 from segtrack_ros import __version__
 from segtrack_ros.camera.depth_images import ASSUMED_UNITS
 from segtrack_ros.camera.preparation import CANNOT_RECTIFY
-from segtrack_ros.cli.track_marks import given_marks, labels_of, selected_marks
+from segtrack_ros.cli.track_marks import MarkQueue, check_marks, given_marks, labels_of, selected_marks
 from segtrack_ros.cli.track_settings import run_settings
 from segtrack_ros.cli.track_summary import Summary
 from segtrack_ros.core.config import TrackerConfig
@@ -27,6 +27,7 @@ from segtrack_ros.core.tracker import Tracker
 from segtrack_ros.node_settings import NodeSettings
 from segtrack_ros.recordings.background import read_ahead, write_behind
 from segtrack_ros.recordings.bags.wanted_topics import WantedTopics
+from segtrack_ros.recordings.files.marks_file import MarkEntry, write_marks_file
 from segtrack_ros.recordings.files.mask_files import write_labels
 from segtrack_ros.recordings.recording import RecordedFrame, Recording, open_recording
 from segtrack_ros.recordings.results import result_folder
@@ -40,14 +41,15 @@ _COMPILING_AFTER = 3.0  # seconds
 def track(args: argparse.Namespace) -> int:
     """Nothing in the output folder is touched until the first frame has been tracked."""
     settings, config = run_settings(args)
-    result_folder.check_free(args.out, args.overwrite, _inputs(args))
+    entries = given_marks(args)
+    result_folder.check_free(args.out, args.overwrite, _inputs(args, entries))
     topics = WantedTopics(args.left_topic, args.right_topic, args.depth_topic, mono=settings.depth_source == "none")
     more = {"depth": args.depth, "topics": topics, "settings": settings}
     with (
         open_recording(args.input, args.right, args.calib, args.fps, **more) as recording,
         closing(recording.recorded_frames(args.start, args.end)) as frames,
     ):
-        _Run(args, settings, config, recording).track(next(frames), frames)
+        _Run(args, settings, config, recording).track(entries, next(frames), frames)
     return int(recording.notes.has_faults)
 
 
@@ -56,28 +58,35 @@ class _Run:
         self._args, self._settings, self._config, self._recording = args, settings, config, recording
         self._rectified = False
 
-    def track(self, first: RecordedFrame, later: Iterator[RecordedFrame]) -> None:
+    def track(self, entries: list[MarkEntry], first: RecordedFrame, later: Iterator[RecordedFrame]) -> None:
         args, recording = self._args, self._recording
         self._introduce(first)
         # Bad marks are refused before the slow start, and a selection is not drawn for a start that fails.
-        marks = [] if args.select else given_marks(args, first)
+        check_marks(entries, first, recording)
         tracker = ready_tracker(self._config, self._settings)
-        marks = marks or selected_marks(Frame(first.picture) if first.rectifier else first.frame, self._config)
-        result = tracker.step(first.frame, [first.rectified(mark) for mark in marks])
+        if args.select:
+            selected = selected_marks(Frame(first.picture) if first.rectifier else first.frame, self._config)
+            entries = [MarkEntry(first.number, "--select", mark) for mark in selected]
+        marks = MarkQueue(entries)
+        result = tracker.step(first.frame, marks.due_on(first))
         self._summary = Summary(expects_position=first.is_half or recording.partner is not None)
         started = time.perf_counter() - result.ms / 1000
-        with result_folder.claimed(args.out, args.overwrite, _inputs(args)):
+        with result_folder.claimed(args.out, args.overwrite, _inputs(args, entries)):
             try:
                 with ResultWriter(args.out, recording.fps, args.overlay, args.posteriors, args.bag) as self._writer:
                     self._describe(is_complete=False)
+                    if args.marks:
+                        write_marks_file(args.out / result_folder.MARKS_FILE, entries)
                     if args.select:
                         selection = args.out / result_folder.SELECTION
-                        write_labels(selection, labels_of(marks, first.frame.size))
+                        write_labels(selection, labels_of(selected, first.frame.size))
                         print(f"to repeat this run, replace --select with --mask {selection}")
                     with read_ahead(later) as frames, write_behind(self._write) as write, self._progress() as progress:
-                        for step in chain([(first, result)], ((one, tracker.step(one.frame)) for one in frames)):
+                        steps = ((one, tracker.step(one.frame, marks.due_on(one))) for one in frames)
+                        for step in chain([(first, result)], steps):
                             write(*step)
                             progress.update()
+                marks.check_empty(last=step[0].number)
                 self._describe(is_complete=not recording.notes.has_faults)
             finally:
                 self._report(time.perf_counter() - started)
@@ -152,6 +161,6 @@ def ready_tracker(config: TrackerConfig, node: NodeSettings | None = None) -> Tr
     return tracker
 
 
-def _inputs(args: argparse.Namespace) -> list[Path]:
-    paths = [args.input, args.right, args.depth, *(args.calib or ()), args.mask, *(args.strokes or ()), args.config]
-    return [path for path in paths if path]
+def _inputs(args: argparse.Namespace, entries: Iterable[MarkEntry] = ()) -> list[Path]:
+    paths = [args.input, args.right, args.depth, *(args.calib or ()), args.mask, *(args.strokes or ()), args.marks]
+    return [path for path in (*paths, args.config, *(entry.mask_file for entry in entries)) if path]

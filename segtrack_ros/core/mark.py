@@ -1,8 +1,10 @@
 """How someone points out an object."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
@@ -12,14 +14,19 @@ from segtrack_ros.core.frame import size_text
 from segtrack_ros.core.limits import MAX_OBJECT_ID
 
 MIN_PIXELS = 9
+_CLICK_RADIUS = 2
+
+Points = Sequence[tuple[float, float]]
 
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """A full mask, or else a box, strokes, or both. Images are H x W, non-zero where painted.
+    """A full mask, or else any of a box, strokes and clicks. Images are H x W, non-zero where painted.
 
     box: x, y, w, h in 0-based pixels.
     id: 1 to 255. That of a tracked object corrects it; None takes the lowest free id.
+    points, background_points: clicks, as x, y in 0-based pixels. They count as small strokes.
+    name: what the object is. It is the caller's to keep, and does not affect tracking.
     """
 
     mask: Array | None = None
@@ -27,11 +34,19 @@ class Mark:
     object_strokes: Array | None = None
     background_strokes: Array | None = None
     id: int | None = None
+    points: Points | None = None
+    background_points: Points | None = None
+    name: str | None = None
 
     def check(self, width: int, height: int) -> None:
         """Raise InputError unless this marks an object in an image of the given size."""
         if self.id is not None and not 1 <= self.id <= MAX_OBJECT_ID:
             raise InputError(f"an object's id must be 1 to {MAX_OBJECT_ID}, not {self.id}")
+        if self.name is not None and not (isinstance(self.name, str) and self.name.strip()):
+            raise InputError(f"an object's name must be text that is not empty, not {self.name!r}")
+        clicks = [_clicked_pixels(points, width, height) for points in (self.points, self.background_points)]
+        if both := clicks[0] & clicks[1]:
+            raise InputError(f"the point {min(both)} is on both the object and the background")
         images = {
             "mask": self.mask,
             "object strokes": self.object_strokes,
@@ -44,16 +59,43 @@ class Mark:
             if image.shape != (height, width):
                 raise InputError(f"the size of the {name} is {size_text(image)} but the image is {width}x{height}")
         if self.mask is not None:
-            if self.box is not None or len(painted) > 1:
-                raise InputError("give a mask, or a box and strokes, not both")
+            if self.box is not None or len(painted) > 1 or any(clicks):
+                raise InputError("give a mask, or a box, strokes and points, not both")
             _check_mask(self.mask)
-        elif self.box is not None:
+            return
+        on, off = self.strokes(width, height)
+        if self.box is not None:
             _check_box(self.box, width, height)
-            is_covered = self.background_strokes is not None and self.background_strokes[Box(*self.box).slices()].all()
-            if is_covered and (self.object_strokes is None or not self.object_strokes.any()):
+            if off[Box(*self.box).slices()].all() and not on.any():
                 raise InputError("the background strokes cover the whole box")
-        elif self.object_strokes is None or not self.object_strokes.any():
-            raise InputError("nothing is marked: give a mask, a box or strokes on the object")
+        elif not on.any():
+            raise InputError("nothing is marked: give a mask, a box, or points or strokes on the object")
+
+    def strokes(self, width: int, height: int) -> tuple[Array, Array]:
+        """H x W bools: what is painted or clicked on the object, and on the background. No pixel is in both."""
+        on, off = (
+            np.zeros((height, width), bool) if strokes is None else np.ascontiguousarray(strokes != 0)
+            for strokes in (self.object_strokes, self.background_strokes)
+        )
+        clicks = [_clicked_pixels(points, width, height) for points in (self.points, self.background_points)]
+        for image, pixels in zip((on, off), clicks, strict=True):
+            for pixel in pixels:
+                cv2.circle(image.view(np.uint8), pixel, _CLICK_RADIUS, [1], cv2.FILLED)
+        for x, y in clicks[1]:
+            on[y, x] = False
+        return on, off & ~on
+
+
+def _clicked_pixels(points: Points | None, width: int, height: int) -> set[tuple[int, int]]:
+    try:
+        values = np.array(() if points is None else points, float)
+        pairs = [(float(x), float(y)) for x, y in values.reshape(len(values), 2)]
+    except (TypeError, ValueError):
+        raise InputError(f"points are a list of x, y pairs, not {points!r:.60}") from None
+    for x, y in pairs:
+        if not (0 <= x < width and 0 <= y < height):
+            raise InputError(f"the point ({x:g}, {y:g}) lies outside the {width}x{height} image")
+    return {(int(x), int(y)) for x, y in pairs}
 
 
 def _check_mask(mask: Array) -> None:

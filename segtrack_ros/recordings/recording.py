@@ -1,6 +1,6 @@
 """Any recording as one stream of numbered frames."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -48,11 +48,23 @@ class Recording:
     topics: list[str] = field(default_factory=list)  # those read from a bag, the left first
     calibration: CalibrationSource | None = None  # in place of a bag's own
     settings: CameraSettings = AS_RECORDED
+    exact_count: Callable[[], int | None] | None = None  # slower, for files whose own count may be wrong or absent
 
     def __post_init__(self) -> None:
         if self.partner or self.settings.depth_source not in ("side_by_side", "none"):
             self.settings = replace(self.settings, depth_source="depth" if self.partner == "depth" else "stereo")
         self._preparer = FramePreparer(self.notes.warn, self.calibration)
+
+    def check_has_frame(self, number: int) -> None:
+        """Raises InputError where it is known, without decoding, that the recording ends before that frame."""
+        count = self.count
+        if self.exact_count and number >= (count or 0):
+            count = self.exact_count()
+        if count is not None and number >= count:
+            raise self._no_frame(number, count)
+
+    def _no_frame(self, number: int, count: int) -> InputError:
+        return InputError(f"there is no frame {number}: {self.path} has {count} frames, numbered from 0")
 
     def frames(self) -> Iterator[Frame]:
         """Every frame; an unreadable one is an error."""
@@ -71,7 +83,7 @@ class Recording:
                     raise InputError(f"frame {number}: {error}") from None
                 self.notes.fault("unreadable frames left out", f"frame {number}: {error}")
         if number < start:
-            raise InputError(f"there is no frame {start}: {self.path} has {number + 1} frames, numbered from 0")
+            raise self._no_frame(start, number + 1)
 
     def _read(self, number: int, capture: Capture, strict: bool) -> RecordedFrame:
         prepared = self._preparer.prepare(capture, self.settings)
@@ -144,7 +156,7 @@ def _from_files(path: Path, right: Path | None, depth: Path | None, fps: float |
         captures, partner = paired(left, ImageFolder(depth, fps, notes), notes), "depth"
     else:
         captures, partner = left.captures(), None
-    return Recording(path, captures, left.count, left.fps, partner, notes)
+    return Recording(path, captures, left.count, left.fps, partner, notes, exact_count=left.exact_count)
 
 
 def _from_bag(

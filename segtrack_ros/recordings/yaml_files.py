@@ -50,7 +50,7 @@ def read_small_file(path: Path | str) -> bytes:
     with open(path, "rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is too large for settings or a calibration: the limit is {MAX_BYTES >> 20} MB")
+        raise InputError(f"{path} is too large for settings, marks or a calibration: the limit is {MAX_BYTES >> 20} MB")
     return data
 
 
@@ -60,15 +60,19 @@ def read_yaml(path: Path | str) -> dict[Any, Any]:
 
 
 def parse_yaml(data: bytes, path: Path | str) -> dict[Any, Any]:
+    content = load_yaml(data, path)
+    if content is not None and not isinstance(content, dict):
+        raise InputError(f"{path} must hold YAML lines of the form `name: value`")
+    return content or {}
+
+
+def load_yaml(data: bytes, path: Path | str, loader: type[Loader] = Loader) -> Any:
     try:
         # OpenCV's first line is not valid YAML.
-        content = yaml.load(data.replace(b"%YAML:1.0", b"#", 1), Loader)
+        return yaml.load(data.replace(b"%YAML:1.0", b"#", 1), loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "; the file has a no-break space" if "\N{NO-BREAK SPACE}".encode() in data else ""
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError):
         raise InputError(f"{path} is not YAML text in UTF-8 or UTF-16") from None
-    if content is not None and not isinstance(content, dict):
-        raise InputError(f"{path} must hold YAML lines of the form `name: value`")
-    return content or {}

@@ -37,6 +37,18 @@ def result_of(mask, position=None):
 
 
 @pytest.mark.parametrize("calibration", [BARREL, FISHEYE])
+def test_clicks_follow_the_image_and_those_that_leave_it_are_left_out(calibration):
+    rectifier = Rectifier(calibration, None, SIZE)
+    mark = rectifier.mark(Mark(points=[(70, 60)], background_points=[(0, 0), (250, 175)], name="car"))
+    for moved, raw in ((mark.points, (70, 60)), (mark.background_points, (250, 175))):
+        centre = Box.of_mask(rectifier.mark(Mark(mask=disc(raw, 3))).mask).centre
+        assert moved == [pytest.approx(centre, abs=1)]
+    assert mark.name == "car"
+    with pytest.raises(InputError, match="outside the part of the image that is rectified"):
+        rectifier.mark(Mark(points=[(0, 0)]))
+
+
+@pytest.mark.parametrize("calibration", [BARREL, FISHEYE])
 @pytest.mark.parametrize("centre", [(160, 120), (70, 60), (250, 175)])
 def test_marks_follow_the_image_in_and_results_come_back_onto_it(calibration, centre):
     rectifier, raw = Rectifier(calibration, None, SIZE), disc(centre)

@@ -19,10 +19,11 @@ def test_help_lists_every_command_without_loading_a_heavy_library():
     ("arguments", "reason"),
     [
         ("", "required: COMMAND"),
-        ("track in --out o", "--mask --box --strokes --select"),
+        ("track in --out o", "--mask --box --strokes --select --marks"),
         ("track in --box 1,2,3 --out o", "four numbers"),
         ("track in --box 1,2,0,4 --out o", "positive W and H"),
         ("track in --box 1,2,3,4 --mask m --out o", "not allowed with"),
+        ("track in --marks f --select --out o", "not allowed with"),
         ("track in --box 1,2,3,4 --fps nan --out o", "--fps: must be a number"),
         ("track in --box 1,2,3,4 --start -1 --out o", "--start: a frame is"),
         ("track in --box 1,2,3,4 --preset best --out o", "invalid choice"),

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 import signal
 from dataclasses import replace
 from types import SimpleNamespace
@@ -185,6 +186,70 @@ def test_boxes_on_a_later_frame(track, scene):
         ("3", "0.300000000", label, "") for label in "12"
     ]
     assert overlap(done.masks[3] == 2, scene.shots[3].labels == 2) > 0.3
+
+
+def save_marks(folder, *entries):
+    (folder / "marks.yaml").write_text(yaml.safe_dump(list(entries)))
+    return f"--marks {folder}/marks.yaml"
+
+
+def test_marks_start_and_correct_objects_and_are_stored_to_repeat_the_run(track, scene, tmp_path):
+    write_labels(tmp_path / "fix.png", scene.shots[4].labels)
+    flanks = [[232, 138], [190, 135]]
+    marks = save_marks(
+        tmp_path,
+        {"frame": 3, "name": "foal", "points": flanks, "background_points": [[2, 2]]},
+        {"frame": 4, "id": 1, "mask": "fix.png"},
+        {"frame": 2, "id": 1, "name": "mare", "box": list(Box.of_mask(scene.shots[2].labels == 1))},
+    )
+    done = track(f"{STEREO} {marks} --start 1 --end 5 --overlay --posteriors --bag")
+    assert (done.status, list(done.masks), done.masks[1].any()) == (0, [1, 2, 3, 4, 5], False)
+    assert [row["frame"] + row["id"] for row in done.rows] == ["21", "31", "32", "41", "42", "51", "52"]
+    assert overlap(done.masks[3] == 2, scene.shots[3].labels == 2) > 0.3
+    assert overlap(done.masks[4] == 1, scene.shots[4].labels == 1) > 0.98
+    (tmp_path / "fix.png").unlink()
+    stored = done.folder / "given_marks/marks.yaml"
+    names = [(entry["id"], entry["name"]) for entry in yaml.safe_load(stored.read_text())]
+    assert names == [(1, "mare"), (2, "foal"), (1, "mare")]
+    assert same_masks(done, track(f"{STEREO} --marks {stored} --start 1 --end 5", "again"))
+    assert "is an input of this run" in track(f"left --marks {stored} --overwrite").errors[0]
+    assert track("left --mask mask.png --end 0 --overwrite").status == 0 and not stored.parent.exists()
+
+
+def test_marks_on_a_later_raw_side_by_side_frame(track, scene, tmp_path):
+    pairs = ([cv2.imread(f"raw_{side}/{number}.png") for side in ("left", "right")] for number in range(2))
+    both = save_frames(tmp_path / "both", map(np.hstack, pairs))
+    write_labels(tmp_path / "wide.png", np.hstack([scene.raw_labels[1]] * 2))
+    marks = save_marks(tmp_path, {"frame": 1, "mask": "wide.png"})
+    done = track(f"{both} --calib raw_left.yaml raw_right.yaml {marks}")
+    assert done.run["rectified"] and overlap(done.masks[1] == 2, scene.raw_labels[1] == 2) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("arguments", "entry", "reason"),
+    [
+        ("left --start 2", {"frame": 1}, "frame 1 is before --start 2"),
+        ("left --end 4", {"frame": 5}, "frame 5 is after --end 4"),
+        ("left", {"frame": 8}, "there is no frame 8: left has 8 frames"),
+        ("bag", {"frame": 8}, "there is no frame 8: bag has 8 frames"),
+        ("left", {"frame": 7, "points": [[320, 5]]}, "the point (320, 5) lies outside the 320x240 image"),
+        ("left", {"frame": 7, "mask": "none.png"}, "none.png: No such file"),
+    ],
+)
+def test_bad_marks_are_named_before_anything_is_written(track, tmp_path, arguments, entry, reason):
+    box = {"box": [50, 50, 40, 40]}
+    done = track(f"{arguments} {save_marks(tmp_path, {'frame': 3, **box}, {**entry, **box})}")
+    assert (done.status, done.folder.exists()) == (1, False)
+    assert "marks.yaml, entry 2: " in done.errors[0] and reason in done.errors[0]
+
+
+@pytest.mark.parametrize(("frame", "reason"), [(2, "frame 2 is unreadable"), (7, "frame 7 never came")])
+def test_marks_on_an_unreadable_frame_keep_the_frames_before(track, tmp_path, frame, reason):
+    shutil.copytree("left", tmp_path / "left")
+    (tmp_path / f"left/{frame}.png").write_bytes(b"")
+    done = track(f"{tmp_path}/left {save_marks(tmp_path, {'frame': frame, 'box': [50, 50, 40, 40]})}")
+    assert (done.status, list(done.masks), done.run["complete"]) == (1, list(range(frame)), False)
+    assert f"entry 1: {reason}" in done.errors[-1]
 
 
 def test_strokes(track, scene, tmp_path):

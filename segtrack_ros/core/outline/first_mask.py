@@ -34,13 +34,12 @@ def _disparities(frame: Frame, mark: Mark) -> Array | None:
     """H x W around the mark, NaN elsewhere; None where the middle of the mark has no reliable depth."""
     if not stereo.has_depth(frame):
         return None
-    middle = np.zeros(frame.left.shape[:2], bool) if mark.object_strokes is None else mark.object_strokes != 0
+    middle, off = mark.strokes(*frame.size)
     if mark.box is not None:
         box = Box(*mark.box).intersection(Box(0, 0, *frame.size))
         middle[box.grown(0.5).slices()] |= not middle.any()
     else:
-        strokes = middle if mark.background_strokes is None else middle | (mark.background_strokes != 0)
-        marked = Box.of_mask(strokes) or Box(0, 0, *frame.size)
+        marked = Box.of_mask(middle | off) or Box(0, 0, *frame.size)
         box = Box.around(*marked.centre, *[max(marked[2:])] * 2)
     window = Window.around(box, frame.size, WindowSettings(margin=0.5))
     surface = measure_surface(frame, window, window.crop_nearest(middle.view(np.uint8)))

@@ -38,11 +38,7 @@ class Layout:
 
     @classmethod
     def of(cls, mark: Mark, width: int, height: int) -> "Layout":
-        on, off = (
-            np.zeros((height, width), bool) if strokes is None else strokes != 0
-            for strokes in (mark.object_strokes, mark.background_strokes)
-        )
-        off &= ~on
+        on, off = mark.strokes(width, height)
         if mark.box is None:
             kind, bounds = _bounds_of_strokes(on, off)
         else:

@@ -38,6 +38,9 @@ class ImageFolder:
         self.files = _frame_files(path, notes)
         self.count: int | None = len(self.files)
 
+    def exact_count(self) -> int | None:
+        return self.count
+
     def captures(self) -> Iterator[Capture]:
         for number, file in enumerate(self.files):
             yield Capture(round(number * SECOND / self.fps), partial(self.load, file))

@@ -76,12 +76,16 @@ def read_annotation(path: Path | str) -> Array:
 
 
 def write_labels(path: Path | str, labels: Array) -> None:
-    """Write H x W uint8 ids as a palette PNG."""
+    write_whole(Path(path), encode_labels(labels))
+
+
+def encode_labels(labels: Array) -> bytes:
+    """H x W uint8 ids as a palette PNG."""
     image = Image.fromarray(labels)
     image.putpalette(_PALETTE_BYTES)
     encoded = io.BytesIO()
     image.save(encoded, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
-    write_whole(Path(path), encoded.getbuffer())
+    return encoded.getvalue()
 
 
 @contextmanager

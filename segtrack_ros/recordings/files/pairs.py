@@ -24,7 +24,7 @@ def paired(left: Sequence, other: Sequence, notes: Notes) -> Iterator[Capture]:
             replace(capture, partner=partial(other.load, file) if file else None)
             for capture, file in zip(left.captures(), partners, strict=True)
         )
-    counts = [side.exact_count() if isinstance(side, VideoFile) else side.count for side in (left, other)]
+    counts = left.exact_count(), other.exact_count()
     if None not in counts and counts[0] != counts[1]:
         raise InputError(
             f"{left.path} has {counts[0]} frames but {other.path} has {counts[1]}, "

@@ -11,6 +11,8 @@ from segtrack_ros.recordings.results.tracks_table import HEADER
 
 MASKS, POSTERIORS, BAG = "masks", "posteriors", "segtrack_bag"
 TRACKS, OVERLAY, RUN, SELECTION = "tracks.csv", "overlay.mp4", "run.yaml", "selection.png"
+GIVEN_MARKS = "given_marks"
+MARKS_FILE = f"{GIVEN_MARKS}/marks.yaml"
 _FRAME_FILES = "[0-9]*[0-9].png"
 # tracks.csv goes last: it is what marks the others as a result, should removing them be cut short.
 _CONTENTS = (
@@ -18,6 +20,8 @@ _CONTENTS = (
     f"{POSTERIORS}/{_FRAME_FILES}",
     f"{BAG}/{BAG}.mcap",
     f"{BAG}/metadata.yaml",
+    f"{GIVEN_MARKS}/[0-9]*_[0-9]*.png",
+    MARKS_FILE,
     OVERLAY,
     SELECTION,
     RUN,
@@ -55,7 +59,7 @@ def claimed(folder: Path, overwrite: bool, inputs: Collection[Path] = ()) -> Ite
     with _locked(folder):
         for file in check_free(folder, overwrite, inputs):
             file.unlink()
-        for name in (MASKS, POSTERIORS, BAG):
+        for name in (MASKS, POSTERIORS, BAG, GIVEN_MARKS):
             with suppress(OSError):
                 (folder / name).rmdir()
         yield
