@@ -9,7 +9,6 @@ from itertools import islice
 
 from tqdm import tqdm
 
-from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.result import TrackResult
 from segtrack_ros.evaluation.clip import Clip, Kind, Truth
@@ -17,6 +16,7 @@ from segtrack_ros.evaluation.followers import CSRT, Contender, Times
 from segtrack_ros.evaluation.outcome import Outcome
 from segtrack_ros.evaluation.protocol import Protocol
 from segtrack_ros.evaluation.scoring import Samples, Scores, sample, score
+from segtrack_ros.recordings.errors import errors_about
 
 # Contenders take turns on this many pixels of decoded frames, so that a change in the machine's load hits all alike.
 _TURN_PIXELS = 20_000_000
@@ -75,11 +75,8 @@ def _run_clip(
     followers = [contender.follower() for contender in contenders]
     records = []  # by follower, frame and object
     for follower in followers:
-        with follower.turn():
-            try:
-                records.append([compare(follower.start(frame, marks, boxes), truth)])
-            except InputError as error:
-                raise InputError(f"{clip.name}: {error}") from None
+        with follower.turn(), errors_about(clip.name):
+            records.append([compare(follower.start(frame, marks, boxes), truth)])
         advance(1)
     while batch := list(islice(steps, 1 + _TURN_PIXELS // (frame.size[0] * frame.size[1]))):
         for follower, record in zip(followers, records, strict=True):

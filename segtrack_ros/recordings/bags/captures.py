@@ -28,8 +28,7 @@ class BagCaptures:
         self._infos = {side: (one.bag, one.info_topic) for side, one in enumerate(self._sources) if one.info_topic}
         if sources.right_info_topic:
             self._infos[PARTNER] = sources.left.bag, sources.right_info_topic
-        no_topics: list[str] = []
-        self._transforms, self._transform_topics = sources.transforms or (Transforms(), no_topics)
+        self._transforms, self._transform_topics = sources.transforms or (Transforms(), list[str]())
         self._notes = notes
         self._decoder = ImageDecoder(image_to_cvimage)
         self._partner_stamps: deque[int] = deque(maxlen=128)
@@ -75,7 +74,8 @@ class BagCaptures:
                     logged=raw.logged,
                     topic=raw.topic,
                 )
-                self._partner_stamps.extend([capture.stamp] * (side == PARTNER))
+                if side == PARTNER:
+                    self._partner_stamps.append(capture.stamp)
                 yield Arrival(side, capture.stamp, raw.logged, capture, len(raw.data))
 
     def _messages(self) -> Iterator[tuple[Bag, RawMessage]]:

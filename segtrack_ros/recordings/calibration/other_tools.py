@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from segtrack_ros.camera.calibration import IDENTITY, Calibration, Calibrations, Numbers, Shape, rectified_pair
+from segtrack_ros.camera.calibration import Calibration, Calibrations, Numbers, Shape, rectified_pair
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.recordings.calibration.numbers import DISTORTION_LENGTHS, numbers, pixels, size
@@ -148,7 +148,7 @@ def zed(text: str, shape: Shape) -> Calibrations:
 
 
 def _lens(sides: tuple[int, int], k: Numbers, d: Numbers) -> Calibration:
-    return Calibration(*sides, k, (*k[:3], 0.0, *k[3:6], 0.0, *k[6:], 0.0), IDENTITY, d)
+    return Calibration(*sides, k, (*k[:3], 0.0, *k[3:6], 0.0, *k[6:], 0.0), d=d)
 
 
 def _size_around(cx: float, shape: Shape) -> tuple[int, int]:
