@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>segtrack_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Follow any object through stereo video at pixel accuracy, in real time, on a CPU</description>
   <maintainer email="maintainers@users.noreply.segtrackros.example">Segtrackros maintainers</maintainer>
   <license>Apache-2.0</license>

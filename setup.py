@@ -14,7 +14,7 @@ def requirements(name: str) -> list[str]:
 
 setup(
     name="segtrack_ros",
-    version="0.1.0",
+    version="0.2.0",
     description="Follow any object through stereo video at pixel accuracy, in real time, on a CPU",
     license="Apache-2.0",
     python_requires=">=3.10",

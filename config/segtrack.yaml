@@ -91,10 +91,12 @@
     ## Threads that the tracker and its libraries may use. (1 to 64)
     # threads: 2
 
-    ## The window has this many pixels squared. Higher is finer and slower. (64 to 1024)
+    ## The object and its surround are resampled to the area of a square with this side. Higher is finer and slower.
+    ## (64 to 1024)
     # window.side: 272
 
-    ## Surround on each side, as a share of the object's mean side. (0.05 to 4)
+    ## Surround on each side of the object, as a share of its size. Higher bears faster changes, in less detail.
+    ## (0.05 to 4)
     # window.margin: 0.36
 
     ## Update the models on each frame.
@@ -103,5 +105,5 @@
     ## Seconds that an object stays occluded before it is lost. (0 to 600)
     # recovery.patience: 1.5
 
-    ## Confidence needed to take the object up again. Higher is warier. (0.01 to 0.9999)
+    ## How probable it must be that a find is the object, to take it up again. Higher is warier. (0.01 to 0.9999)
     # recovery.certainty: 0.92

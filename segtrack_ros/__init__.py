@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 # In a checkout, the generated `msg` and `srv` packages live in the build's copy of this package.
 __path__ = extend_path(__path__, __name__)
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from segtrack_ros.core.box import Box as Box

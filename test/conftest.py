@@ -45,6 +45,13 @@ def _within_time_limit():
 pytest_runtest_setup = pytest_runtest_call = pytest_runtest_teardown = pytest.hookimpl(wrapper=True)(_within_time_limit)
 
 
+@pytest.fixture(autouse=True)
+def no_object_fails(caplog):
+    """The tracker survives an exception in an object's step, which would hide it from a test."""
+    yield
+    assert not [record.message for record in caplog.get_records("call") if record.name == "segtrack_ros"]
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real sequences, which are not part of the repository."""

@@ -66,6 +66,10 @@ class Box(NamedTuple):
         shared = self.intersection(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
 
+    def share_with(self, other: "Box") -> float:
+        """The intersection over the smaller of the two."""
+        return self.intersection(other).area / min(self.area, other.area)
+
     def slices(self) -> tuple[slice, slice]:
         """Rows and columns of the pixels whose centres it covers, for indexing an image."""
         left, top, right, bottom = (

@@ -4,16 +4,34 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from segtrack_ros.core.errors import InputError
+from segtrack_ros.core.fitted import FITTED
 from segtrack_ros.core.settings import Settings, setting
 
 
 @dataclass(frozen=True)
 class WindowSettings(Settings):
-    side: int = setting(272, "The window has this many pixels squared. Higher is finer and slower.", 64, 1024)
-    margin: float = setting(0.36, "Surround on each side, as a share of the object's mean side.", 0.05, 4.0)
+    side: int = setting(
+        272,
+        "The object and its surround are resampled to the area of a square with this side. Higher is finer and slower.",
+        64,
+        1024,
+    )
+    margin: float = setting(
+        0.36,
+        "Surround on each side of the object, as a share of its size. Higher bears faster changes, in less detail.",
+        0.05,
+        4.0,
+    )
     zoom: float = setting(1.2, "Most magnification of a small object's window.", 0.25, 8.0)
-    sharing: float = setting(0.7, "With n objects, each window has n to the power minus this of the area.", 0.0, 1.0)
-    with_depth: float = setting(0.55, "Share of that area where there is depth, which makes up for detail.", 0.1, 1.0)
+    sharing: float = setting(
+        0.7,
+        "How much windows shrink with several objects in view: 0 not at all, 1 until they share one window's area.",
+        0.0,
+        1.0,
+    )
+    with_depth: float = setting(
+        0.55, "Share of its area that a window keeps where there is depth. Higher is finer and slower.", 0.1, 1.0
+    )
     whole_image: bool = setting(False, "Segment the whole image instead of a window.")
 
 
@@ -37,7 +55,9 @@ class SuperpixelSettings(Settings):
 
 @dataclass(frozen=True)
 class LearnerSettings(Settings):
-    regularisation: float = setting(3e-4, "Lambda. Higher gives smoother, less certain models.", 1e-5, 1.0)
+    regularisation: float = setting(
+        3e-4, "Lambda of the import vector machines. Higher gives smoother, less certain models.", 1e-5, 1.0
+    )
     import_vectors: int = setting(48, "Most import vectors of a view.", 2, 512)
     candidates: int = setting(16, "Candidates for import vectors in each update.", 1, 512)
     additions: int = setting(6, "Most import vectors added in one step.", 1, 64)
@@ -46,17 +66,19 @@ class LearnerSettings(Settings):
     forget: str = setting(
         "random", "Which training vectors go: by chance, or by Cook's distance.", choices=("random", "cook")
     )
-    interval: int = setting(2, "Frames between two updates at 30 Hz; twice that with three objects or more.", 1, 64)
+    interval: int = setting(
+        2, "At 30 Hz the models learn from one frame in this many, and half as often with three objects or more.", 1, 64
+    )
     incremental: bool = setting(True, "Update the models on each frame.")
 
 
 def _view(weight: float, features: str) -> float:
-    return setting(weight, f"Exponent of the view of {features}; 0 leaves it out.", 0.0, 10.0, fixed=True)
+    return setting(weight, f"Weight of the classifier that sees {features}; 0 leaves it out.", 0.0, 10.0, fixed=True)
 
 
 @dataclass(frozen=True)
 class ViewWeights(Settings):
-    """One entry for each module in `core/views`."""
+    """One entry for each module in `segmentation/views`."""
 
     colour: float = _view(0.45, "RGB, HSV and Lab")
     texture: float = _view(0.7, "lightness and texture, which takes the colour view's place in grey images")
@@ -72,14 +94,18 @@ class ViewWeights(Settings):
             raise InputError("at least one view must have a weight above 0")
 
 
+def _before_the_cut(name: str) -> float:
+    return setting(0.0, f"Like pixels.{name}, but for whole superpixels, before the graph cut.", 0.0, 10.0)
+
+
 @dataclass(frozen=True)
 class PriorSettings(Settings):
-    flow: float = setting(0.05, "Weight w of the previous posterior, carried by the flow.", 0.0, 10.0)
-    mismatch: float = setting(0.15, "How much of w is lost where the flow joins unlike colours.", 0.0, 10.0)
-    votes: float = setting(0.38, "Weight of the labels of like colours nearby in the previous frame.", 0.0, 10.0)
-    motion: float = setting(0.7, "Weight of moving with the object and not with the background.", 0.0, 10.0)
-    backdrop: float = setting(0.85, "Weight of differing from the background that was seen there.", 0.0, 10.0)
-    keyframe: float = setting(1.3, "Weight of the labels that a match with the marked frame gives.", 0.0, 10.0)
+    flow: float = setting(0.15, "Weight w of P_S, the last frame's result carried by the flow.", 0.0, 10.0)
+    mismatch: float = _before_the_cut("mismatch")
+    votes: float = _before_the_cut("votes")
+    motion: float = _before_the_cut("motion")
+    backdrop: float = _before_the_cut("backdrop")
+    keyframe: float = _before_the_cut("keyframe")
     distance: float = setting(0.4, "Penalty for distance from the carried mask: the soft part of P_B.", 0.0, 100.0)
     outside: float = setting(0.9, "Penalty for lying outside the expected box.", 0.0, 100.0)
     box: float = setting(10.0, "P_B is zero this far outside the expected box, in its mean sides.", 0.0, 100.0)
@@ -95,19 +121,26 @@ class CrfSettings(Settings):
     contrast: float = setting(0.5, "Relative colour difference that halves a border's cost; 0 for none.", 0.0, 100.0)
 
 
+def _fitted(name: str, description: str) -> float:
+    return setting(FITTED["default"]["fusion"][f"pixels.{name}"], description, -10.0, 10.0)
+
+
 @dataclass(frozen=True)
 class PixelSettings(Settings):
     refine: bool = setting(True, "Decide each pixel, instead of each superpixel.")
-    superpixel: float = setting(0.27, "Weight of the pixel's superpixel.", -10.0, 10.0)
-    flow: float = setting(0.04, "Weight of the pixel's previous posterior.", -10.0, 10.0)
-    mismatch: float = setting(0.1, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
-    votes: float = setting(0.3, "Weight of like colours nearby in the previous frame.", -10.0, 10.0)
-    depth: float = setting(0.8, "Penalty for a pixel that is not at the object's depth.", -10.0, 10.0)
-    motion: float = setting(0.6, "Weight of moving with the object and not with the background.", -10.0, 10.0)
-    backdrop: float = setting(1.1, "Weight of differing from the background that was seen there.", -10.0, 10.0)
-    keyframe: float = setting(1.6, "Weight of the labels that a match with the marked frame gives.", -10.0, 10.0)
-    palette: float = setting(0.35, "Weight of the pixel's own colour.", -10.0, 10.0)
-    bias: float = setting(-0.5, "Added to every pixel's log-odds. Higher gives larger masks.", -10.0, 10.0)
+    superpixel: float = _fitted("superpixel", "Weight of the pixel's superpixel, as the graph cut labelled it.")
+    flow: float = _fitted("flow", "Weight of the pixel's result in the last frame.")
+    mismatch: float = setting(0.0, "How much of that is lost where the flow joins unlike colours.", -10.0, 10.0)
+    votes: float = _fitted("votes", "Weight of the labels of like colours nearby in the last frame.")
+    depth: float = _fitted("depth", "Penalty for a pixel that is not at the object's depth.")
+    motion: float = _fitted("motion", "Weight of moving with the object and not with the background.")
+    backdrop: float = _fitted("backdrop", "Weight of differing from the background that was seen there.")
+    keyframe: float = _fitted("keyframe", "Weight of the labels that a match with a keyframe gives.")
+    silhouette: float = _fitted("silhouette", "Penalty for lying outside a rigid object's known outline.")
+    palette: float = _fitted("palette", "Weight of the pixel's own colour.")
+    novelty: float = _fitted("novelty", "Penalty for a colour that the object did not have when it was marked.")
+    others: float = setting(1.0, "Penalty for a pixel that belonged to another tracked object.", -10.0, 10.0)
+    bias: float = _fitted("bias", "Added to every pixel's log-odds. Higher gives larger masks.")
     own: float = setting(0.6, "Weight of the pixel's own evidence when it is smoothed.", -10.0, 10.0)
     neighbours: float = setting(0.6, "Weight of its neighbours of like colour. Higher is smoother.", -10.0, 10.0)
 
@@ -115,7 +148,9 @@ class PixelSettings(Settings):
 @dataclass(frozen=True)
 class RecoverySettings(Settings):
     patience: float = setting(1.5, "Seconds that an object stays occluded before it is lost.", 0.0, 600.0)
-    certainty: float = setting(0.92, "Confidence needed to take the object up again. Higher is warier.", 0.01, 0.9999)
+    certainty: float = setting(
+        0.92, "How probable it must be that a find is the object, to take it up again. Higher is warier.", 0.01, 0.9999
+    )
 
 
 @dataclass(frozen=True)
@@ -193,12 +228,12 @@ class TrackerConfig(Settings):
     def needs_network(self) -> bool:
         return self.views.network > 0 and self.method != "dictionary"
 
-    def uses(self, cue: str) -> bool:
-        """Whether a cue has any weight."""
-        return bool(getattr(self.prior, cue, 0) or (self.pixels.refine and getattr(self.pixels, cue)))
+    def uses(self, *cues: str) -> bool:
+        """Whether any of these cues has a weight."""
+        return any(getattr(self.prior, cue, 0) or (self.pixels.refine and getattr(self.pixels, cue)) for cue in cues)
 
 
-_ADDED_PRIORS = ("mismatch", "votes", "motion", "backdrop", "keyframe", "distance", "outside", "shape", "depth")
+_ADDED_PRIORS = ("distance", "outside", "shape", "depth")
 _PAPER = {
     "method": "segmentation",
     "window.whole_image": True,
@@ -238,9 +273,7 @@ _DEEP = {
     "prior.outside": 1.0,
     "prior.shape": 0.15,
     "prior.bias": -0.4,
-    "pixels.superpixel": 0.4,
-    "pixels.motion": 0.5,
-    "pixels.bias": -0.7,
+    **FITTED["deep"]["fusion"],
 }
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},

@@ -10,6 +10,8 @@ from segtrack_ros.core.camera import Camera
 from segtrack_ros.core.errors import InputError
 from segtrack_ros.core.limits import check_image_size
 
+DEFAULT_PERIOD = 1 / 30  # seconds between frames whose stamps do not tell
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:

@@ -1,5 +1,7 @@
 """A window's pixels, in the colour spaces that the stages need."""
 
+from copy import copy
+
 import cv2
 import numpy as np
 
@@ -22,7 +24,14 @@ class Picture:
 
     def __init__(self, image: Array, window: Window, is_grey: bool | None = None) -> None:
         self.window = window
-        crop = window.crop(image)
+        self._convert(window.crop(image), is_grey)
+
+    def recoloured(self, bgr: Array) -> "Picture":
+        other = copy(self)
+        other._convert(bgr, self.is_grey)
+        return other
+
+    def _convert(self, crop: Array, is_grey: bool | None) -> None:
         self.bgr = crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR)
         self.grey = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2GRAY)
         self.lab = cv2.cvtColor(self.bgr, cv2.COLOR_BGR2Lab)

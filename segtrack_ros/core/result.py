@@ -48,6 +48,10 @@ class Patch:
     posterior: Array
 
     @property
+    def box(self) -> Box:
+        return Box(self.x, self.y, *self.posterior.shape[::-1])
+
+    @property
     def slices(self) -> tuple[slice, slice]:
         height, width = self.posterior.shape
         return slice(self.y, self.y + height), slice(self.x, self.x + width)

@@ -8,22 +8,19 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.errors import InputError
-from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.frame import DEFAULT_PERIOD, Frame
 from segtrack_ros.core.limits import MAX_OBJECT_ID, MAX_OBJECTS
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.outline.first_mask import outliner_for
 from segtrack_ros.core.result import State, TrackResult
 from segtrack_ros.core.segmentation.observation import Network
 from segtrack_ros.core.segmentation.observer import Observer
-from segtrack_ros.core.tracks.estimate import share_out
+from segtrack_ros.core.tracks.estimate import Company, Estimate, share_out
 from segtrack_ros.core.tracks.rehearsal import rehearsal
 from segtrack_ros.core.tracks.target import Target
 from segtrack_ros.core.workers import Workers
-
-DEFAULT_PERIOD = 1 / 30
 
 
 class Tracker:
@@ -42,6 +39,7 @@ class Tracker:
         threadpool_limits(1)
         self._workers = Workers(self._config.threads)
         self._targets: dict[int, Target] = {}
+        self._searcher = 0  # lost objects take turns, so that many cost no more than one
         self._frame: Frame | None = None
         self.result: TrackResult | None = None
 
@@ -76,9 +74,12 @@ class Tracker:
             frame = Frame(frame, stamp=self._frame.stamp + DEFAULT_PERIOD if self._frame else 0.0)
         self._workers.stage_ms = {}
         marked = self._with_ids(list(marks), frame)
-        extents = {id: self._extents_beside(id) for id in self._targets if id not in marked}
-        objects = len(self._targets)
-        self._workers.map(lambda id: self._targets[id].step(frame, extents[id], self._config, objects), list(extents))
+        followed = [id for id in self.ids if id not in marked]
+        lost = [id for id in followed if self._targets[id].estimate.tracked.state is State.LOST]
+        self._searcher = min(lost, key=lambda id: (id <= self._searcher, id), default=0)
+        company = {id: Company(self._visible_beside(id), id == self._searcher or id not in lost) for id in followed}
+        objects = max(len(self._targets) - len(lost), 1)
+        self._workers.map(lambda id: self._targets[id].step(frame, company[id], self._config, objects), followed)
         for id, mark in marked.items():
             self._targets[id] = self._new_target(id, frame, mark)
         self._frame = frame
@@ -110,7 +111,7 @@ class Tracker:
         target, reached = None, drawn_on
         for reached in since or ():
             target = target or self._new_target(mark.id, drawn_on, mark, reached.left)
-            target.step(reached, [], self._config, len({*self._targets, mark.id}))
+            target.step(reached, Company(), self._config, len({*self._targets, mark.id}))
             if not self._is_newest(reached):
                 spent = time.perf_counter() - began
                 yield
@@ -153,14 +154,16 @@ class Tracker:
         return {mark.id or next(free): mark for mark in marks}
 
     def _new_target(self, id: int, frame: Frame, mark: Mark, later: Array | None = None) -> Target:
-        return Target(id, frame, mark, later, self._config, Observer(self._workers, self._network))
+        return Target(
+            id, frame, mark, later, self._config, Observer(self._workers, self._network), self._targets.get(id)
+        )
 
     def _is_newest(self, frame: Frame) -> bool:
         return self._frame is not None and (frame.stamp, frame.size) == (self._frame.stamp, self._frame.size)
 
-    def _extents_beside(self, id: int) -> list[Box]:
-        others = (target.estimate.tracked for other_id, target in self._targets.items() if other_id != id)
-        return [other.extent for other in others if other.state is State.TRACKING]
+    def _visible_beside(self, id: int) -> list[Estimate]:
+        others = (target.estimate for other_id, target in self._targets.items() if other_id != id)
+        return [other for other in others if other.tracked.state is State.TRACKING]
 
     def _republish(self, began: float) -> None:
         if self._frame is not None:

@@ -65,6 +65,9 @@ class Window:
     def box_in_image(self, box: Box) -> Box:
         return box.mapped(Box(0, 0, self.width, self.height), self.box)
 
+    def box_in_window(self, box: Box) -> Box:
+        return box.mapped(self.box, Box(0, 0, self.width, self.height))
+
     def crop(self, image: Array) -> Array:
         """The window's view of an image, at a cost that does not depend on the image's size."""
         if self.pixel_area < 4:

@@ -226,7 +226,7 @@ def test_a_bad_frame_is_refused(arguments, message):
 
 def test_a_setting_changes_while_tracking():
     tracker = started()
-    tracker.config = tracker.config.updated({"pixels.bias": -10.0})
+    tracker.config = tracker.config.updated({"pixels.bias": -10.0, "pixels.keyframe": 0.0})
     assert (tracker.step(shots()[8].frame).mask > 0).sum() < 0.5 * shots()[8].labels.sum()
 
 

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import CorrelationSettings
 from segtrack_ros.core.placement.correlation.filter import CorrelationFilter
+from segtrack_ros.core.placement.correlation.sweep import Sweep
+from segtrack_ros.core.presence.search import SCALES
 
 START = Box(200, 180, 64, 60)
 
@@ -61,7 +63,7 @@ def test_locating_and_searching_leave_the_model_alone(tracker):
     image = scene(START.moved(9, 4))
     before = tracker.locate(image, START)
     tracker.locate(scene(), START)
-    tracker.search(scene(), (64, 60), 2)
+    tracker.search(scene(), (64, 60), Sweep(SCALES))
     assert tracker.locate(image, START) == before
 
 
@@ -94,8 +96,9 @@ def test_the_score_bears_a_small_misplacement(tracker):
     assert min(tracker.locate(scene(START), START.moved(d, d)).score for d in range(1, 5)) > 0.8
 
 
-def found(tracker, truth, calls):
-    matches = [match for _ in range(calls) for match in tracker.search(scene(truth), (START.w, START.h), 2)]
+def found(tracker, truth, calls, models=()):
+    sweep = Sweep(SCALES)
+    matches = [match for _ in range(calls) for match in tracker.search(scene(truth), START[2:], sweep, models)]
     best = max(matches, key=lambda match: match.score)
     return best.score > 0.7 and best.box.overlap(truth) > 0.7
 
@@ -109,13 +112,14 @@ def test_further_searches_cover_other_scales():
     assert found(started(), Box(450, 50, 64, 60).grown(1.75), calls=30)
 
 
-def test_the_first_look_is_never_forgotten():
+def test_a_search_finds_a_forgotten_look_by_its_earlier_model():
     tracker = started(learning_rate=0.5, colour_learning_rate=0.5)
+    first = tracker.model
     for _ in range(30):
         tracker.learn(scene(START, OTHER), START)
     elsewhere = START.moved(300, 150)
     assert tracker.locate(scene(elsewhere), elsewhere).score < 0.6
-    assert found(tracker, elsewhere, calls=2)
+    assert found(tracker, elsewhere, calls=2, models=[first])
 
 
 def test_grey_equals_three_equal_channels():
@@ -138,5 +142,5 @@ def test_any_box_gives_finite_results(x, y, w, h):
     box = Box(x, y, w, h)
     tracker = started(BACKGROUND, box)
     tracker.learn(BACKGROUND, box)
-    for match in (tracker.locate(BACKGROUND, box), *tracker.search(BACKGROUND, (w, h), 2)):
+    for match in (tracker.locate(BACKGROUND, box), *tracker.search(BACKGROUND, (w, h), Sweep(SCALES))):
         assert np.isfinite([*match.box, match.score]).all() and match.box.area > 0 and match.score >= 0

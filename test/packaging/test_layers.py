@@ -38,3 +38,13 @@ def test_the_command_line_needs_no_node_and_the_node_no_recording(repository):
     for source, target in imports(repository):
         assert source[0] != "cli" or target[0] not in ("node", "tools", "launching"), source
         assert source[0] != "node" or target[0] != "recordings" or target[1] in ("files", "calibration"), source
+
+
+def test_no_import_runs_upward_within_the_tracker(repository):
+    """The core's own modules are at the bottom, but for the tracker itself."""
+    stages = "fitted - light motion depth placement dictionary cues segmentation memory presence outline tracks tracker"
+    level = {stage: index for index, stage in enumerate(stages.split())}
+    assert {path.parent.name for path in repository.glob("segtrack_ros/core/*/__init__.py")} <= level.keys()
+    for source, target in imports(repository):
+        if source[0] == target[0] == "core" and len(target) > 1:
+            assert level.get(source[1], level["-"]) >= level.get(target[1], level["-"]), (source, target)

@@ -1,32 +1,47 @@
 """Colour histograms of the object and its surround, for single pixels."""
 
+import cv2
 import numpy as np
+from scipy.ndimage import uniform_filter
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.jit import kernel, unsigned
 
+SHAPE = 16, 32, 32
 BINS = 16 * 32 * 32
 RATE = 0.15
-FIRST_SHARE = 0.4
+MARKED_SHARE = 0.4
 RARE = 1e-4  # a colour less common than this on both sides says nothing
 
 
 class Palette:
-    """The first frame's histograms, kept for ever, mixed with running ones."""
+    """The marked frames' histograms, kept for ever, mixed with running ones. `marked` holds Lab images and log-odds."""
 
-    def __init__(self, lab: Array, logits: Array) -> None:
-        self._first = _histograms(lab, logits)
-        self._running = self._first.copy()
+    def __init__(self, marked: list[tuple[Array, Array]]) -> None:
+        histograms = np.array([_histograms(*each) for each in marked])
+        self._marked, self._marked_roots = histograms.mean(axis=0), np.sqrt(histograms[:, 1])
+        self._running = self._marked.copy()
+        nearby = uniform_filter(self._marked[1].reshape(SHAPE), 3).clip(0).ravel()
+        self._novelty = np.log((nearby + np.float32(0.1 * RARE)) / (nearby + np.float32(RARE)))
         self._tabulate()
 
-    def logits(self, lab: Array) -> Array:
-        """H x W log-likelihood ratios for an H x W x 3 uint8 Lab image."""
-        return _look_up(lab, self._table)
+    def logits(self, lab: Array, weight: float, novelty_weight: float) -> Array:
+        """H x W, for an H x W x 3 uint8 Lab image: a weighted sum of two things.
 
-    def likeness(self, lab: Array, logits: Array) -> tuple[float, float]:
-        """Bhattacharyya coefficients with the object's colours: of the pixels on the mask, and of those off it."""
-        off, on = np.sqrt(_histograms(lab, logits)) @ self._roots
-        return float(on), float(off)
+        One is the log-likelihood ratio. The other is below zero for colours that the object never had when marked.
+        """
+        return _look_up(lab, cv2.addWeighted(self._table, weight, self._novelty, novelty_weight, 0).ravel())
+
+    def likeness(self, lab: Array, logits: Array) -> tuple[float, float, float, float]:
+        """Bhattacharyya coefficients with the object's colours: of the pixels on the mask, and of those off it.
+
+        Then that of the mask with the likest mark alone, and its mean novelty.
+        """
+        histograms = _histograms(lab, logits)
+        roots = np.sqrt(histograms)
+        off, on = roots @ self._roots
+        as_marked = float((self._marked_roots @ roots[1]).max())
+        return max(float(on), as_marked), float(off), as_marked, -float(histograms[1] @ self._novelty)
 
     def rarity(self, lab: Array) -> Array:
         """H x W: the probability that each pixel is the object's, were it as common as all else in `lab`."""
@@ -34,13 +49,13 @@ class Palette:
         own = self._roots**2
         return _look_up(lab, own / (own + everything + np.float32(1e-5)))
 
-    def learn(self, lab: Array, logits: Array) -> None:
-        self._running += np.float32(RATE) * (_histograms(lab, logits) - self._running)
+    def learn(self, lab: Array, logits: Array, rate: float = RATE) -> None:
+        self._running += np.float32(rate) * (_histograms(lab, logits) - self._running)
         self._running[self._running < 1e-12] = 0  # denormal numbers are slow
         self._tabulate()
 
     def _tabulate(self) -> None:
-        mixed = np.float32(FIRST_SHARE) * self._first + np.float32(1 - FIRST_SHARE) * self._running
+        mixed = np.float32(MARKED_SHARE) * self._marked + np.float32(1 - MARKED_SHARE) * self._running
         self._roots = np.sqrt(mixed[1])
         mixed += np.float32(RARE)
         self._table = np.log(mixed[1] / mixed[0])

@@ -64,3 +64,19 @@ def carry(planes: Array, old_planes: Array, old_logits: Array, source: Array) ->
                 distance += (planes[channel, y, x] - colours[channel, y, x]) ** 2
             mismatch[y, x] = distance / (distance + np.float32(COLOUR_TOLERANCE**2))
     return colours, nearest, logits, mismatch
+
+
+@kernel
+def gradient_agreement(lightness: Array, other: Array, logits: Array) -> tuple[float, float]:
+    """The correlation of two images' gradients, off the mask and on it."""
+    sums = np.full((2, 3), 1e-3)
+    for y in range(2, lightness.shape[0] - 2, 3):
+        for x in range(2, lightness.shape[1] - 2, 3):
+            side = int(logits[y, x] > 0)
+            for dy, dx in ((0, 2), (2, 0)):
+                mine = min(max(lightness[y + dy, x + dx] - lightness[y - dy, x - dx], -15), 15)
+                theirs = min(max(other[y + dy, x + dx] - other[y - dy, x - dx], -15), 15)
+                sums[side, 0] += mine * theirs
+                sums[side, 1] += mine * mine + 0.01
+                sums[side, 2] += theirs * theirs + 0.01
+    return sums[0, 0] / np.sqrt(sums[0, 1] * sums[0, 2]), sums[1, 0] / np.sqrt(sums[1, 1] * sums[1, 2])

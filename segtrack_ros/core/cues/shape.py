@@ -9,6 +9,7 @@ from segtrack_ros.core.window import Window, warp
 SIDE = 96
 REACH = 2.0  # anchor sizes
 RATE = 0.1
+HIDDEN = 0.7
 
 
 class Shape:
@@ -25,6 +26,11 @@ class Shape:
     def box(self, anchor: Box) -> Box | None:
         box = Box.of_mask(self._average > 0.5)
         return box and _window(anchor).box_in_image(box)
+
+    def visible(self, posterior: Array, window: Window, anchor: Box) -> Array:
+        """Bools over the anchor: false where the object usually is, and this posterior has none of it."""
+        within = _window(anchor).box_in_window(anchor).slices()
+        return (self._average - self._aligned(posterior, window, anchor))[within] < HIDDEN
 
     def learn(self, posterior: Array, window: Window, anchor: Box) -> None:
         self._average += np.float32(RATE) * (

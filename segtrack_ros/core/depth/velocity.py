@@ -17,6 +17,8 @@ class VelocityFilter:
     def update(self, stamp: float, point: Array, noise: Array) -> Array | None:
         """Metres a second, or None while that is unknown. `noise` is the point's 3 x 3 covariance."""
         elapsed = -1.0 if self._stamp is None else stamp - self._stamp
+        if elapsed == 0:  # stamps that stand still measure nothing
+            return None
         self._stamp = stamp
         if not 0 <= elapsed <= MAX_GAP:
             self._state, self._covariance = np.concatenate([point, np.zeros(3)]), INITIAL_SPEED**2 * np.eye(6)

@@ -24,7 +24,8 @@ class TemplateModel:
         self._settings, self._rng = settings, rng
         self._atoms = describe(image, self._around(states_of([box])[0], settings.atoms))
         self._first = self._atoms[:1]
-        self._dictionaries = [DICTIONARIES[name](self._atoms, settings.sparsity) for name in settings.lifespans]
+        kinds = (kind for name, kind in DICTIONARIES.items() if name in settings.lifespans)
+        self._dictionaries = [kind(self._atoms, settings.sparsity) for kind in kinds]
 
     def similarity(self, image: Array, boxes: Sequence[Box] | Array, visible: Array | None = None) -> Array:
         """For each box, the share from 0 to 1 of its visible cells' energy that the templates explain."""
@@ -32,6 +33,11 @@ class TemplateModel:
         if cells.sum() < _MIN_VISIBLE_TO_COMPARE:
             return np.zeros(len(boxes), np.float32)
         return self._explained(self._visible_atoms(cells), describe(image, states_of(boxes), cells))
+
+    def identity(self, vector: Array) -> float:
+        """The share of one vector's energy that the dictionary of the longest lifespan explains."""
+        atoms = self._dictionaries[-1].atoms if self._dictionaries else self._first
+        return float(self._explained(atoms, vector[None])[0])
 
     def agreement(self, vectors: Array) -> Array:
         """Like `similarity`, but each dictionary explains the vectors alone, and the shares are averaged.

@@ -9,6 +9,7 @@ from segtrack_ros.core.config import WindowSettings
 from segtrack_ros.core.depth import stereo
 from segtrack_ros.core.depth.surface import measure_surface
 from segtrack_ros.core.frame import Frame
+from segtrack_ros.core.light.dots import without_dots
 from segtrack_ros.core.mark import Mark
 from segtrack_ros.core.outline import Outliner
 from segtrack_ros.core.window import Window
@@ -27,7 +28,11 @@ class Given:
 
 
 def outliner_for(frame: Frame, mark: Mark, seed: int) -> Outliner | Given:
-    return Outliner(frame.left, mark, _disparities(frame, mark), seed) if mark.mask is None else Given(mark.mask)
+    return (
+        Outliner(without_dots(frame.left), mark, _disparities(frame, mark), seed)
+        if mark.mask is None
+        else Given(mark.mask)
+    )
 
 
 def _disparities(frame: Frame, mark: Mark) -> Array | None:

@@ -10,7 +10,7 @@ MAX_COAST = 0.25  # seconds that the velocity is trusted for in one step
 COAST_TIME = 0.5  # seconds in which a hidden object's velocity fades
 GROW_RATE, SHRINK_RATE, VELOCITY_RATE = 0.5, 0.3, 0.6
 # Mean sides that the body may reach past where it first was on the anchor, which bounds a leak.
-SLACK, FRAMED_SLACK = 0.8, 0.25
+SLACK = 0.8
 IN_VIEW = 0.85
 MIN_SIDE = 4.0
 MAX_SIDE = 3.0  # image sides
@@ -19,19 +19,15 @@ MAX_SIDE = 3.0  # image sides
 class Extent:
     """`anchor` keeps the first box's framing of the object; `body` holds all of its pixels.
 
-    `is_framed`: the first box was marked. The mask, being a guess, may then move the anchor but not resize it.
+    `mask_weight`, from 0 to 1, is how far masks may resize the anchor and reach beyond it.
     """
 
-    def __init__(self, anchor: Box, body: Box, size: tuple[int, int], is_framed: bool) -> None:
-        self._is_framed = is_framed
+    def __init__(self, anchor: Box, body: Box, size: tuple[int, int], mask_weight: float) -> None:
+        self._mask_weight = mask_weight
         self.image = Box(0, 0, *size)
         self.anchor, self.body = self._bounded(anchor), self._bounded(body)
         self._first_anchor, self._first_body = self.anchor, self.body
         self._velocity = np.zeros(2)
-
-    @property
-    def reported(self) -> Box:
-        return self.anchor if self._is_framed else self.body
 
     @property
     def has_left(self) -> bool:
@@ -67,9 +63,9 @@ class Extent:
         whole = seen.union(usual) if usual else seen
         body = body.toward(whole, SHRINK_RATE).union(body.toward(whole, GROW_RATE).intersection(whole))
         goal = self._first_anchor.mapped(self._first_body, seen)
-        anchor = anchor.toward(Box.around(*goal.centre, anchor.w, anchor.h) if self._is_framed else goal, mask_share)
+        anchor = anchor.toward(Box.around(*goal.centre, anchor.w, anchor.h).toward(goal, self._mask_weight), mask_share)
         reach = self._first_body.mapped(self._first_anchor, anchor).union(anchor)
-        margin = 2 * (FRAMED_SLACK if self._is_framed else SLACK) * math.sqrt(reach.area)
+        margin = 2 * SLACK * max(self._mask_weight, 0.3) * math.sqrt(reach.area)
         body = body.intersection(Box.around(*reach.centre, reach.w + margin, reach.h + margin))
         if elapsed > 0:
             step = np.subtract(anchor.centre, self.anchor.centre)

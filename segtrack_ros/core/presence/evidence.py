@@ -1,84 +1,101 @@
 """Signs of whether a segmentation shows the object. These are measurements only: `policy` decides."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
-from segtrack_ros.core.frame import Frame
-from segtrack_ros.core.jit import kernel
-from segtrack_ros.core.memory.memory import ANCHOR_TOLERANCE, Memory
+from segtrack_ros.core.cues.previous_frame import gradient_agreement
+from segtrack_ros.core.memory.keyframes import Keyframe, descriptor_of
+from segtrack_ros.core.memory.memory import Memory
 from segtrack_ros.core.placement.pose import Pose
 from segtrack_ros.core.segmentation.segmentation import Segmentation
+from segtrack_ros.core.segmentation.sighting import Sighting
 
 TEMPLATE_SHIFTS = [(0.0, 0.0), (-0.05, 0.0), (0.05, 0.0), (0.0, -0.05), (0.0, 0.05)]
-NEUTRAL_OPINION = 1.0  # a mask is chosen partly by the network's view, so that likes even a wrong one a little
+STEP = 3  # window pixels between those that are looked at
 
-
-class Evidence(NamedTuple):
-    """Unless noted, each is about 1 for the object as it usually looks, and about 0 for anything else."""
-
-    filter: float  # the correlation filter's score
-    template: float  # the dictionaries' likelihood
-    texture: float  # agreement of the gradients that the flow joins
-    colour: float  # likeness of the mask's colours to the object's
-    surround: float  # the same for the rest of the window, where less is better
-    visibility: float  # the mask's area within the anchor, over the usual one
-    strayed: float  # the same for its area outside the anchor
-    scene: float  # `texture` for the rest of the window: low after a cut
-    network: float  # log-odds from the network's view of the mask; 0 without one
-
-    @property
-    def area(self) -> float:
-        """The whole mask's, over the usual one."""
-        return self.visibility + self.strayed
+Signs = dict[str, float]  # by name; one that is absent counts as 0
 
 
 class Candidate(NamedTuple):
+    """`visibility` is the mask's area within the anchor, and `strayed` its area outside, both over the usual one."""
+
     seen: Segmentation
-    evidence: Evidence
+    visibility: float
+    strayed: float
+    signs: Signs
 
     @property
     def pose(self) -> Pose:
         return self.seen.observation.pose
 
 
-def weigh(frame: Frame, seen: Segmentation, memory: Memory) -> Candidate:
-    observation = seen.observation
-    assert observation.cues is not None
-    anchor = observation.pose.anchor
-    template = memory.templates.similarity(
-        frame.left, [anchor.moved(dx * anchor.w, dy * anchor.h) for dx, dy in TEMPLATE_SHIFTS]
-    )
-    scene, texture = _gradient_agreement(
-        observation.picture.planes[0], observation.cues.previous.colours[0], seen.logits
-    )
-    colour, surround = memory.segmenter.palette.likeness(observation.picture.lab, seen.logits)
-    usual_area = memory.fill * anchor.area
-    inside = seen.area_within(anchor.grown(ANCHOR_TOLERANCE))
-    areas = inside / usual_area, (seen.area_within(seen.window.box) - inside) / usual_area
-    signs = observation.pose.score, float(max(template)), texture, colour, surround, *areas, scene
-    return Candidate(seen, Evidence(*signs, _network_opinion(seen)))
+def weigh(image: Array, seen: Segmentation, keyframe: Keyframe, memory: Memory) -> Candidate:
+    """`keyframe` is the one that the window was matched with."""
+    anchor = seen.observation.pose.anchor
+    descriptor = descriptor_of(image, anchor)
+    visibility = Sighting(seen, seen.observation.pose).fill / memory.fill
+    fill = max(seen.area_within(seen.window.box), 1.0) / anchor.area
+    strayed = max(fill / memory.fill - visibility, 0.0)
+    shifted = [anchor.moved(dx * anchor.w, dy * anchor.h) for dx, dy in TEMPLATE_SHIFTS]
+    likeness = memory.segmenter.palette.likeness(seen.observation.picture.lab, seen.logits)
+    signs = {
+        "filter": min(seen.observation.pose.score, 1.2),
+        "template": max(
+            float(memory.templates.similarity(image, shifted).max()), float(keyframe.descriptor @ descriptor)
+        ),
+        "identity": memory.templates.identity(descriptor),
+        "keyframe likeness": max(float(each.descriptor @ descriptor) for each in memory.keyframes),
+        "mark likeness": max(float(each.descriptor @ descriptor) for each in memory.keyframes if each.is_marked),
+        **dict(zip(("colour", "surround", "mark colour", "novelty"), likeness, strict=True)),
+        "shrunk": -math.log(min(visibility + 0.05, 1)),
+        "swollen": math.log(max(visibility + strayed, 1)),
+        "strayed": math.log1p(strayed),
+        "larger than the keyframe": max(math.log(fill / keyframe.sighting.fill), 0),
+        "smaller than the keyframe": min(max(-math.log(fill / keyframe.sighting.fill), 0), 3),
+        "grey": float(seen.observation.picture.is_grey),
+    }
+    return Candidate(seen, visibility, strayed, signs | _on_the_mask(seen))
 
 
-def _network_opinion(seen: Segmentation) -> float:
-    if "network" not in seen.view_logits:
-        return 0.0
-    on_mask = seen.view_logits["network"][seen.observation.superpixels.at_centres(seen.mask)]
-    return float(on_mask.mean()) - NEUTRAL_OPINION if on_mask.size else 0.0
+def _on_the_mask(seen: Segmentation) -> Signs:
+    observation, cues = seen.observation, seen.observation.cues
+    assert cues is not None
+    rows, columns = np.nonzero(seen.mask[::STEP, ::STEP])
+    pixels, count = STEP * (rows * seen.window.width + columns), max(len(rows), 1)
 
+    def mean(values: Array) -> float:
+        return float(values.take(pixels).sum()) / count
 
-@kernel
-def _gradient_agreement(lightness: Array, other: Array, logits: Array) -> tuple[float, float]:
-    """The correlation of two images' gradients, off the mask and on it."""
-    sums = np.full((2, 3), 1e-3)
-    for y in range(2, lightness.shape[0] - 2, 3):
-        for x in range(2, lightness.shape[1] - 2, 3):
-            side = int(logits[y, x] > 0)
-            for dy, dx in ((0, 2), (2, 0)):
-                mine = min(max(lightness[y + dy, x + dx] - lightness[y - dy, x - dx], -15), 15)
-                theirs = min(max(other[y + dy, x + dx] - other[y - dy, x - dx], -15), 15)
-                sums[side, 0] += mine * theirs
-                sums[side, 1] += mine * mine + 0.01
-                sums[side, 2] += theirs * theirs + 0.01
-    return sums[0, 0] / np.sqrt(sums[0, 1] * sums[0, 2]), sums[1, 0] / np.sqrt(sums[1, 1] * sums[1, 2])
+    lightness, carried = observation.picture.planes[0], cues.previous.logits
+    scene, texture = gradient_agreement(lightness, cues.previous.colours[0], seen.logits)
+    common, posterior = np.count_nonzero(carried.take(pixels) > 0), mean(seen.posterior)
+    was = carried[::STEP, ::STEP] > 0
+    doubted = float(seen.posterior[::STEP, ::STEP].sum()) / count - posterior
+    signs: Signs = {
+        "texture": texture,
+        "scene": scene,
+        "texture under the scene's": max(scene - texture, 0),
+        "changed where it was": float(cues.previous.mismatch[::STEP, ::STEP][was].sum()) / max(int(was.sum()), 1),
+        "mismatch": mean(cues.previous.mismatch),
+        "continuity": common / (count + np.count_nonzero(was) - common),
+        "posterior": posterior,
+        "doubted": math.log1p(max(doubted, 0)),
+        "small": max(-math.log(count * STEP**2 / 2000), 0),
+        **{name: mean(cues.maps[name]) for name in ("backdrop", "motion", "silhouette", "others") if name in cues.maps},
+    }
+    if match := cues.keyframe:
+        signs["keyframe texture"] = gradient_agreement(lightness, match.lightness, seen.logits)[1]
+        signs["keyframe mismatch"] = mean(match.mismatch)
+        signs["keyframe outline"] = match.relevance(seen.logits)
+        signs["keyframe votes"] = mean(match.logits)
+        signs["rigid, with another outline"] = max(match.rigidity, 0) ** 2 * (1 - signs["keyframe outline"])
+    if (misfit := observation.depth_misfit) is not None:
+        signs["at its depth"] = 1 - min(mean(misfit), 3)
+    superpixels = observation.superpixels.labels.take(pixels)
+    for name, logits in seen.view_logits.items():
+        opinion = float(np.tanh(logits[superpixels] / 3).sum()) / count
+        signs["network" if name == "network" else "views"] = opinion + signs.get("views", 0) * (name != "network")
+    return signs

@@ -1,160 +1,171 @@
-"""Every decision about an object's presence, and every threshold that enters one."""
+"""Every decision about an object's presence, and every threshold that enters one.
+
+Three fitted logistic models weigh a candidate's signs: whether a continued mask is on the object, whether one that a
+search found is, and what its overlap is if so.
+"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
-from segtrack_ros.core.box import Box
+from segtrack_ros.core.arrays import Array, sigmoid
+from segtrack_ros.core.config import TrackerConfig
+from segtrack_ros.core.fitted import FITTED, Weights
 from segtrack_ros.core.memory.memory import Trusted
-from segtrack_ros.core.presence.evidence import Candidate, Evidence
-from segtrack_ros.core.result import State
-from segtrack_ros.core.segmentation.sighting import Sighting
+from segtrack_ros.core.presence.evidence import Candidate, Signs
 
-# The correlation filter's scores.
-POOR_SCORE, FAIR_SCORE, DOUBTFUL_SCORE, GOOD_SCORE = 0.3, 0.4, 0.5, 0.8
-PLAUSIBLE_SCORE, CONVINCING_SCORE = 0.5, 0.7  # in a search
-FIRST_TURNS = 2  # after a flash or a blur the object is where it was, whatever else looks like it
+# Shares of right masks whose probability is too low: to go on with them, to learn from them, and to make them
+# keyframes. The probabilities that these come to are fitted.
+REFUSED = {"believed": 0.002, "learned": 0.02, "sure": 0.3}
+FRAGMENT, RESTORED = 0.5, 0.8  # of the usual confidence: a find below is refused, and one above may count as a mark
+# The correlation filter's score.
+POOR_SCORE = 0.3  # its match says nothing
+FAIR_SCORE = 0.4  # something looks like the object
+DOUBTFUL_SCORE = 0.5  # below this, other places are looked at too
+GOOD_SCORE = 0.75  # its match is the object or a look-alike, whatever the mask says
+# The resemblance of something else.
+LOOK_ALIKE = 0.25  # from which it is followed
+CLEARLY_BETTER = 2.0  # times a look-alike's, and so not that look-alike
+RARE_COLOURS = 0.2  # the density of an object's own colours from which they tell it from most things
+LOOK_ALIKE_MEMORY = 4.0  # seconds that one may stay unseen
+SAME_PLACE = 0.5  # the share of two boxes
 # The mask's area over the usual one.
-HIDDEN, RECOVERED, PARTLY_HIDDEN, WHOLE = 0.1, 0.25, 0.5, 0.85
-PARTLY_HIDDEN_IN_A_BOX = 0.35  # the area of a mask that was guessed varies more
+HIDDEN, PARTLY_HIDDEN, WHOLE = 0.1, 0.5, 0.85
 POOR_TEXTURE = 0.4  # the mask's agreement with the last frame, below which the flow has failed
-CUT = 0.25  # the surround's agreement with the last frame, below which the scene has changed
-# Log-odds that a continued mask needs: it has the benefit of the doubt, less so where its end is likely anyway.
-BELIEVED, BELIEVED_AT_A_CHANGE = -3.0, -0.5
+CUT = 0.25  # the same for its surround, below which the scene may have changed
+NEW_LOOK = 0.6  # the likeness to every keyframe below which a sure mask becomes one
+SAME_COLOURS = 0.5  # the likeness from which a mark elsewhere may still be the same object
 FLOW_SHARE = 0.4  # in placing the object, against the filter's
-# Nothing is learned from a mask that the network likes this much less than usual, in log-odds.
-UNFAMILIAR, OPINION_RATE = 0.5, 0.05
-# Log-odds that are added to the evidence of a search's candidate.
-NEARBY_BONUS = 3.0
-LEAP_PENALTY, FREE_LEAP = 6.0, 2.5  # for each of its own sides from the expected place, beyond these
-RIGHT_DEPTH_BONUS, NO_DEPTH_PENALTY, WRONG_DEPTH_PENALTY = 1.5, 3.0, 12.0
-NOT_ENTERING_PENALTY = 4.5
-EXIT_MEMORY = 20.0  # seconds, after which the object may well have come back unseen
+LIMBER_SHARE = 0.4  # the mask's, where the object is nothing like its keyframe
+USUAL_RATE = 0.05
+
+# The signs that are compared with the object's usual ones, and what stands for those if it is sought before it has any.
+TYPICAL = {
+    "filter": 1.0,
+    "template": 0.8,
+    "texture": 0.8,
+    "colour": 0.85,
+    "mark colour": 0.85,
+    "keyframe texture": 0.7,
+    "posterior": 0.95,
+    "views": 1.2,
+    "network": 0.0,
+}
 
 
 class Verdict(NamedTuple):
-    state: State
-    candidate: Candidate | None = None
-    log_odds: float = -math.inf
-    is_found: bool = False  # by a search, not by continuing the last mask
-    has_left: bool = False  # the image
+    candidate: Candidate
+    signs: Signs  # all that were weighed
+    is_found: bool  # by a search, not by continuing the last mask
+    presence: float  # the probability that the mask is on the object
+    confidence: float  # its expected overlap with the object
+    is_accepted: bool
+    is_learned: bool
+    is_sure: bool
+    rotation: Array | None = None  # 2 x 3: the candidate is in the image as turned by this
 
 
 @dataclass(frozen=True)
 class History:
-    """What the last accepted masks were like. A marked box (`is_framed`) is a better guide than its guessed mask."""
+    """What the accepted masks have been like. `certainty` is the expected overlap of the marked one."""
 
-    is_framed: bool
+    certainty: float
+    confidence: float  # the usual one
+    presence: float = 1.0
     visibility: float = 1.0
-    opinion: float = 0.0  # the network's usual one
+    usual: Signs = field(default_factory=dict)
 
-    def after(self, evidence: Evidence) -> "History":
-        opinion = self.opinion + OPINION_RATE * (evidence.network - self.opinion)
-        return History(self.is_framed, evidence.visibility, opinion)
+    def after(self, verdict: Verdict) -> "History":
+        usual, signs, confidence = self.usual, verdict.signs, self.confidence
+        if verdict.is_learned or not usual:
+            confidence += USUAL_RATE * (verdict.confidence - confidence)
+            now = {name: signs.get(name, 0.0) for name in TYPICAL}
+            usual = {
+                name: usual.get(name, value) + USUAL_RATE * (value - usual.get(name, value))
+                for name, value in now.items()
+            }
+        return History(self.certainty, confidence, verdict.presence, verdict.candidate.visibility, usual)
+
+    def certainty_of(self, verdict: Verdict) -> float:
+        """Of a found mask that is to count as a mark."""
+        return self.certainty * min(verdict.confidence / max(self.confidence, 1e-3), 1)
+
+    def signs(self, candidate: Candidate, is_found: bool) -> Signs:
+        """A guessed mask may hold background, which stays and still fits when the object has gone."""
+        measured, guess = candidate.signs, 1 - self.mask_weight
+        usual = self.usual or (TYPICAL if is_found else {})
+        falls = {f"fall of {name}": max(value - measured.get(name, 0.0), 0.0) for name, value in usual.items()}
+        return falls | {
+            "bias": 1.0,
+            "guessed": 1 - self.certainty,
+            "doubt before": 1 - self.presence,
+            "collapsed": max(min(self.visibility, 1) - candidate.visibility, 0),
+            "guessed, and shrunk": guess * measured["shrunk"],
+            "guessed, and fall of filter": guess * falls.get("fall of filter", 0.0),
+        }
 
     @property
-    def in_view(self) -> float:
-        return PARTLY_HIDDEN_IN_A_BOX if self.is_framed else PARTLY_HIDDEN
+    def mask_weight(self) -> float:
+        """How far masks guide the extent. One that descends from a guess may not be what was meant."""
+        return self.certainty**8
 
 
-# Both sums are logistic regressions on right and wrong masks of the tuning sequences, rounded.
+def judge(
+    candidate: Candidate, circumstances: Signs, is_found: bool, history: History, config: TrackerConfig
+) -> Verdict:
+    signs = candidate.signs | circumstances | history.signs(candidate, is_found)
+    fitted = FITTED["deep" if config.needs_network else "default"]
+    presence = _probability(fitted["found" if is_found else "continued"], signs)
+    is_believed, is_learned, is_sure = (presence >= fitted["least"][name] for name in REFUSED)
+    confidence = presence * _probability(fitted["overlap"], signs)
+    is_taken_up = presence >= config.recovery.certainty and confidence >= FRAGMENT * history.confidence
+    is_accepted = is_taken_up if is_found else is_believed
+    is_accepted &= candidate.visibility + candidate.strayed > HIDDEN and candidate.seen.box is not None
+    return Verdict(candidate, signs, is_found, presence, confidence, is_accepted, is_learned, is_sure and not is_found)
 
 
-def odds_continued(evidence: Evidence) -> float:
-    """Log-odds that a mask which continues the previous frame's is the object."""
-    looks = 6 * min(evidence.filter, 1.2) + 12 * evidence.template + 4 * evidence.texture + 9 * evidence.colour
-    return looks - 4 * evidence.surround - abs(np.log(evidence.area + 0.01)) + evidence.network - 10.5
+def trusted(verdict: Verdict, history: History) -> Trusted:
+    candidate, score = verdict.candidate, verdict.candidate.pose.score
+    mask = verdict.is_learned and candidate.visibility > PARTLY_HIDDEN
+    is_placed = score > FAIR_SCORE * (1 - history.mask_weight)
+    whole = mask and candidate.visibility > WHOLE and score > DOUBTFUL_SCORE
+    is_new = whole and verdict.is_sure and verdict.signs["keyframe likeness"] < NEW_LOOK
+    return Trusted(mask, (mask and is_placed) or score > GOOD_SCORE, whole, is_new)
 
 
-def odds_found(candidate: Candidate, whole: Sighting, has_depth: bool, near: Box | None) -> float:
-    """Log-odds that a mask found elsewhere, or after a gap, is the object. `near` is where that is expected."""
-    evidence = candidate.evidence
-    if evidence.visibility < RECOVERED:
-        return -np.inf
-    looks = 5 * min(evidence.filter, 1.2) + 4.5 * evidence.template + 4 * evidence.texture + 10.5 * evidence.colour
-    looks = looks - 10.5 * evidence.surround - 1.3 * abs(np.log(evidence.visibility)) + 2.5 * evidence.network - 7.5
-    by_depth, oversize = _odds_by_depth(candidate, whole, has_depth)
-    log_odds = by_depth + (looks + oversize)
-    if near is not None:
-        sides = math.dist(candidate.pose.anchor.centre, near.centre) / math.sqrt(near.area)
-        log_odds += NEARBY_BONUS * math.exp(-(sides**2) / 2) - LEAP_PENALTY * max(sides - FREE_LEAP, 0)
-    return log_odds
+def may_restart(verdict: Verdict, history: History) -> bool:
+    """Whether a find is good enough to be learned as a mark is."""
+    is_matched = verdict.candidate.pose.score >= DOUBTFUL_SCORE
+    return verdict.is_found and is_matched and verdict.confidence >= RESTORED * history.confidence
 
 
-def _odds_by_depth(candidate: Candidate, whole: Sighting, has_depth: bool) -> tuple[float, float]:
-    """For being at the object's distance or of its size in metres; and against a mask that is larger than it."""
-    range, known = candidate.pose.range, whole.pose.range
-    if known is None or known.disparity < 1:
-        return 0.0, 0.0
-    if range is None:
-        return -NO_DEPTH_PENALTY * has_depth, 0.0
-    ratio, larger = (
-        range.disparity / known.disparity,
-        0.5 * math.log(candidate.pose.anchor.area / whole.pose.anchor.area),
-    )
-    misfit = min(abs(math.log(ratio)), abs(math.log(ratio) - larger)) - 0.1 - 1 / known.disparity
-    area, own = (seen.area_within(seen.window.box) for seen in (candidate.seen, whole.seen))
-    is_oversize = abs(math.log(ratio)) > 0.1 + 1 / known.disparity and area > 1.3 * own * ratio**2
-    return RIGHT_DEPTH_BONUS - min(100 * max(misfit, 0), WRONG_DEPTH_PENALTY), -WRONG_DEPTH_PENALTY * is_oversize
+def knows_the_rest(verdict: Verdict) -> bool:
+    """Whether anything else that looks like the object is known not to be it."""
+    return verdict.is_learned and not verdict.is_found and verdict.candidate.visibility > PARTLY_HIDDEN
 
 
-def exit_penalty(trail: Sequence[Box], size: tuple[int, int], seconds_gone: float) -> float:
-    """What has left the image comes back from a border; a look-alike is there already, or on its way out."""
-    start, (width, height) = trail[0], size
-    gaps = (start.x / start.w, start.y / start.h, (width - start.x) / start.w - 1, (height - start.y) / start.h - 1)
-    steps = np.diff([each.centre for each in trail], axis=0) / (start.w, start.h)
-    inward = np.hstack([steps, -steps])  # from the left, top, right and bottom
-    # Several steps, none of them back: a jump from one look-alike to the next is a single one.
-    is_steady = (inward[-3:] > -0.02).all(axis=0) & (np.count_nonzero(inward > 0, axis=0) >= 2)
-    is_entering = (is_steady & (inward.sum(axis=0) > 0.06) & (np.array(gaps) < 0.5)).any()
-    return 0.0 if is_entering else NOT_ENTERING_PENALTY * math.exp(-seconds_gone / EXIT_MEMORY)
-
-
-def judge_continued(candidate: Candidate, history: History, is_leaving: bool) -> Verdict:
-    """If the mask is not the object, that has left the image, is lost, or is hidden nearby."""
-    evidence = candidate.evidence
-    is_end_likely, log_odds = is_leaving or evidence.scene < CUT, odds_continued(evidence)
-    needed = BELIEVED_AT_A_CHANGE if is_end_likely or evidence.area < history.in_view else BELIEVED
-    if evidence.area > HIDDEN and log_odds > needed:
-        return Verdict(State.TRACKING, candidate, log_odds)
-    return Verdict(State.LOST if is_end_likely else State.OCCLUDED, has_left=is_leaving)
-
-
-def trusted(evidence: Evidence, history: History) -> Trusted:
-    is_familiar = evidence.network > history.opinion - UNFAMILIAR
-    mask = evidence.visibility > history.in_view and odds_continued(evidence) > 0 and is_familiar
-    is_placed = evidence.filter > FAIR_SCORE or not history.is_framed
-    return Trusted(mask, (mask and is_placed) or evidence.filter > GOOD_SCORE)
-
-
-def is_whole(evidence: Evidence) -> bool:
-    return evidence.visibility > WHOLE and evidence.filter > DOUBTFUL_SCORE
-
-
-def is_hiding(score: float, history: History) -> bool:
-    """Whether the object is going behind something, given the filter's score in the new frame."""
-    return history.visibility < history.in_view and score < DOUBTFUL_SCORE
+def least_score(history: History) -> float:
+    """For the filter's match to beat the prediction. The more of the object is hidden, the less a match says."""
+    return DOUBTFUL_SCORE - (DOUBTFUL_SCORE - POOR_SCORE) * _in_view(history.visibility)
 
 
 def flow_share(history: History) -> float:
-    """The flow helps to place an object that was marked with a mask, while most of that is in view."""
-    return 0.0 if history.is_framed else FLOW_SHARE * _unit((history.visibility - 0.4) / 0.3)
+    """The flow helps to place an object while most of it is in view."""
+    return FLOW_SHARE * history.mask_weight * _in_view(history.visibility)
 
 
-def mask_share(evidence: Evidence, history: History, has_depth: bool) -> float:
-    """How far the mask corrects the anchor: where it has moved out of it, and where the filter is unsure."""
-    displacement = min(1 - evidence.visibility, evidence.strayed)
-    if history.is_framed:
-        return _unit(1.5 * (displacement - 0.35))
-    doubt = max(GOOD_SCORE - evidence.filter, 0.02) * _unit((evidence.visibility - PARTLY_HIDDEN) / 0.3)
-    # The filter sees no depth, and can slide onto a look-alike that the mask knows to be farther.
-    is_sure = has_depth and WHOLE < evidence.area < 1 / WHOLE
-    by_depth = _unit(4 * (evidence.strayed - 0.02)) if is_sure else 0.0
-    return _unit(_unit(1.5 * (displacement - 0.1)) + doubt + by_depth)
+def mask_share(candidate: Candidate, history: History) -> float:
+    """How far the mask corrects the anchor: where it has moved out of it, and where the filter is a poor guide."""
+    displacement = min(1 - candidate.visibility, candidate.strayed) - 0.35 + 0.25 * history.mask_weight
+    limber = LIMBER_SHARE * (1 - max(candidate.signs.get("keyframe texture", 1.0), 0)) ** 2
+    doubt = max(GOOD_SCORE - candidate.pose.score, limber, 0.02) * _in_view(candidate.visibility + candidate.strayed)
+    return min(max(1.5 * displacement, 0) + history.mask_weight * doubt, 1)
 
 
-def _unit(value: float) -> float:
-    return min(max(value, 0.0), 1.0)
+def _in_view(visibility: float) -> float:
+    return min(max((visibility - PARTLY_HIDDEN) / (WHOLE - PARTLY_HIDDEN), 0.0), 1.0)
+
+
+def _probability(weights: Weights, signs: Signs) -> float:
+    log_odds = sum(weight * signs.get(name, 0.0) for name, weight in weights.items())
+    return 0.0 if math.isnan(log_odds) else float(sigmoid(log_odds))

@@ -1,67 +1,136 @@
 """Where to look for a hidden or lost object, at the cost of one candidate a frame."""
 
-from collections import deque
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import cycle
+from typing import NamedTuple
 
 import cv2
-import numpy as np
 
+from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
-from segtrack_ros.core.cues.palette import Palette
+from segtrack_ros.core.depth.stereo import has_depth
 from segtrack_ros.core.depth.surface import Range, disparity_near
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.memory.memory import Memory
-from segtrack_ros.core.picture import Picture
-from segtrack_ros.core.placement.correlation.filter import Match
+from segtrack_ros.core.placement.correlation.filter import CorrelationFilter, Match
+from segtrack_ros.core.placement.correlation.sweep import Sweep
 from segtrack_ros.core.placement.pose import Pose
 from segtrack_ros.core.presence import policy
+from segtrack_ros.core.presence.colour_map import ColourMap
+from segtrack_ros.core.presence.evidence import Candidate, Signs
+from segtrack_ros.core.presence.policy import Verdict
 from segtrack_ros.core.segmentation.sighting import Sighting
-from segtrack_ros.core.window import Window
+from segtrack_ros.core.window import Window, warp
 
-OVERVIEW_SIDE = 128
-TRAIL = 30
-# The schedule, by frames of absence; each row repeats.
-STARTS_FROM_TRAIL = (False, True)
-SCORE_BEFORE_COLOUR = (np.inf, -np.inf, policy.CONVINCING_SCORE, policy.CONVINCING_SCORE)
-COMPARES_WITH_FIRST = (False, False, True)
+SCALES = (1.0, 0.75, 1.33, 1.0, 0.56, 1.78, 1.0, 0.42, 2.37)  # of successive sweeps, over the object's last size
+COLOUR_SCALES = (0.5, 1.0, 2.0)
+ANGLES = (180, 90, -90, 30, -30, 60, -60, 120, -120, 150, -150)  # degrees, tried in turn at the best place by colour
+TURNED_SIDE = 200  # pixels across the surround that is turned to try one
+NEVER, ALWAYS = math.inf, -math.inf
+# A row for each turn, over and over: the filter's score from which its best match is segmented, in place of the best
+# place by colour; and whether the mask is carried from a keyframe, in place of the last whole sighting.
+SCHEDULE = (
+    (ALWAYS, False),
+    (policy.DOUBTFUL_SCORE, False),
+    (policy.DOUBTFUL_SCORE, True),
+    (NEVER, False),
+    (ALWAYS, True),
+    (policy.DOUBTFUL_SCORE, False),
+)
+
+
+class Proposal(NamedTuple):
+    """`reference` is the sighting to carry the mask from. The match is in the image as turned by `rotation`, if any."""
+
+    match: Match
+    reference: Sighting
+    rotation: Array | None = None  # 2 x 3
 
 
 @dataclass
 class Search:
-    """One absence of an object. `left_at` is the stamp at which it left the image, if it did."""
+    """One absence of an object.
 
-    left_at: float | None = None
+    `is_nearby`: it is expected where its extent is. `has_left`: it went out of the image.
+    `lead` is the most promising of the recent candidates, and `promise` its probability, which fades.
+    """
+
+    is_nearby: bool = False
+    has_left: bool = False
+    seconds: float = 0.0
     turn: int = 0
-    trail: deque[Box] = field(default_factory=lambda: deque(maxlen=TRAIL))  # of the last promising candidate
+    lead: Box | None = None
+    promise: float = 0.0
+    angles: Iterator[int] = field(default_factory=lambda: cycle(ANGLES))
+    sweep: Sweep = field(default_factory=lambda: Sweep(SCALES))
 
-    def match(self, frame: Frame, memory: Memory, expected: Box, taken: list[Box]) -> Match | None:
-        """Mostly the filter's best match if that convinces, else the best place by colour; never one of `taken`."""
-        filter, size = memory.filter, memory.whole.pose.anchor[2:]
-        start = (
-            self.trail[-1] if self.trail and STARTS_FROM_TRAIL[self.turn % 2] else Box.around(*expected.centre, *size)
+    @classmethod
+    def begun_by(cls, refused: Verdict | None) -> "Search":
+        signs = refused.signs if refused else {}
+        return cls(is_nearby=not (signs.get("leaving") or signs.get("cut")), has_left=bool(signs.get("leaving")))
+
+    def propose(
+        self, image: Array, memory: Memory, colours: ColourMap, expected: Box, is_free: Callable[[Match], bool]
+    ) -> Proposal | None:
+        """This turn's place. The sweep and the angles move on."""
+        filter, size = memory.filter, (memory.whole.pose.anchor.w, memory.whole.pose.anchor.h)
+        least_score, from_keyframe = SCHEDULE[self.turn % len(SCHEDULE)]
+        keyframe = memory.keyframes[self.turn // 2 % len(memory.keyframes)]
+        if from_keyframe:  # with its proportions
+            size = keyframe.sighting.pose.anchor.grown((size[0] * size[1] / keyframe.sighting.pose.anchor.area) ** 0.5)[
+                2:
+            ]
+        start = self.lead if self.lead and self.turn % 2 else Box.around(*expected.centre, *size)
+        matches = [match for match in [filter.locate(image, start)] if is_free(match)]
+        # After a flash or a blur the object is where it was, whatever else looks like it.
+        if self.turn or not matches or matches[0].score < policy.DOUBTFUL_SCORE:
+            matches += filter.search(image, size, self.sweep, [keyframe.model], is_free)
+        best = max(matches, key=lambda match: match.score, default=None)
+        reference = keyframe.sighting if from_keyframe else memory.whole
+        if (best and best.score >= least_score) or not (box := _by_colour(colours, size, is_free)):
+            return best and Proposal(best, reference)
+        upright, turned = _match_at(image, filter, box), _turned_match(image, filter, box, next(self.angles))
+        if turned[0].score > max(policy.DOUBTFUL_SCORE, upright.score):
+            return Proposal(turned[0], reference, turned[1])
+        return Proposal(upright, reference) if is_free(upright) else best and Proposal(best, reference)
+
+    def after(self, refused: Verdict | None) -> "Search":
+        later = replace(self, turn=self.turn + 1, promise=0.7 * self.promise)
+        if refused and refused.rotation is None and refused.presence > later.promise:
+            later.lead, later.promise = refused.candidate.pose.anchor, refused.presence
+        return later
+
+    def circumstances(self, frame: Frame, candidate: Candidate, whole: Sighting, expected: Box) -> Signs:
+        """How well the candidate's place, size and distance suit the object."""
+        anchor, (width, height) = candidate.pose.anchor, frame.size
+        sides = math.dist(anchor.centre, expected.centre) / math.sqrt(expected.area)
+        gaps = (
+            anchor.x / anchor.w,
+            anchor.y / anchor.h,
+            (width - anchor.x) / anchor.w - 1,
+            (height - anchor.y) / anchor.h - 1,
         )
-        nearest = _best_free([filter.locate(frame.left, start)], taken)
-        if nearest and nearest.score > policy.PLAUSIBLE_SCORE and self.turn <= policy.FIRST_TURNS:
-            return nearest
-        best = _best_free([*([nearest] if nearest else []), *filter.search(frame.left, size, 2)], taken)
-        if best and best.score > SCORE_BEFORE_COLOUR[self.turn % 4]:
-            return best
-        box = _by_colour(frame, memory.segmenter.palette, size, memory.whole.seen.observation.picture.is_grey)
-        match = filter.locate(frame.left, box)
-        return _best_free([match if match.box.overlap(box) > 0.3 else Match(box, match.score)], taken) or best
-
-    def reference(self, memory: Memory, is_nearby: bool) -> Sighting:
-        return memory.first if COMPARES_WITH_FIRST[self.turn % 3] and not is_nearby else memory.whole
-
-    def extend_trail(self, box: Box) -> None:
-        if self.trail and self.trail[-1].overlap(box) < 0.2:
-            self.trail.clear()
-        self.trail.append(box)
-
-
-def convincing_match(frame: Frame, memory: Memory, taken: list[Box]) -> Match | None:
-    best = _best_free(memory.filter.search(frame.left, memory.whole.pose.anchor[2:], 2), taken)
-    return best if best and best.score > policy.CONVINCING_SCORE else None
+        larger = 0.5 * math.log(anchor.area / whole.pose.anchor.area)
+        signs = {
+            "near": math.exp(-(sides**2) / 2) * (not self.has_left),
+            "leap": math.log1p(sides) * self.is_nearby,
+            "absence": min(math.log1p(self.seconds), 2),
+            "not at the border": self.has_left * min(max(min(gaps), 0), 1) * math.exp(-self.seconds / 20),
+            "has left": float(self.has_left),
+            "resized": abs(larger),
+            "resized on the spot": abs(larger) * self.is_nearby,
+            "promising before": self.promise**0.5 if self.lead and self.lead.overlap(anchor) > 0.3 else 0.0,
+        }
+        range, known = candidate.pose.range, whole.pose.range
+        if known is None or known.disparity < 1 or not has_depth(frame):
+            return signs
+        if range is None:
+            return signs | {"no depth": 1.0}
+        nearer = math.log(range.disparity / known.disparity)
+        misfit = min(abs(nearer), abs(nearer - larger)) - 0.1 - 1 / known.disparity
+        return signs | {"right size": float(misfit < 0), "wrong size": min(5 * max(misfit, 0), 1.5)}
 
 
 def pose_at(frame: Frame, match: Match, reference: Sighting, whole: Sighting) -> Pose:
@@ -74,23 +143,26 @@ def pose_at(frame: Frame, match: Match, reference: Sighting, whole: Sighting) ->
     return pose if disparity is None else replace(pose, range=Range(disparity, known.relief))
 
 
-def _best_free(matches: list[Match], taken: list[Box]) -> Match | None:
-    free = (match for match in matches if not any(_shares_most(match.box, other) for other in taken))
-    return max(free, key=lambda match: match.score, default=None)
+def _by_colour(colours: ColourMap, size: tuple[float, float], is_free: Callable[[Match], bool]) -> Box | None:
+    """The free place where the object's colours stand out most from their surround."""
+    places = [
+        (contrast * min(scale, 1 / scale) ** 0.5, box)
+        for scale in COLOUR_SCALES
+        for contrast, box in colours.peaks((scale * size[0], scale * size[1]), 3)
+        if is_free(Match(box, 0.0))
+    ]
+    return max(places)[1] if places else None
 
 
-def _shares_most(box: Box, other: Box) -> bool:
-    return box.intersection(other).area > 0.5 * min(box.area, other.area)
+def _match_at(image: Array, filter: CorrelationFilter, box: Box) -> Match:
+    match = filter.locate(image, box)
+    return match if match.box.overlap(box) > 0.3 else Match(box, filter.nudge(image, box).score)
 
 
-def _by_colour(frame: Frame, palette: Palette, size: tuple[float, float], is_grey: bool) -> Box:
-    """The box of this size where the object's colours stand out most from their surround."""
-    window = Window.covering(Box(0, 0, *frame.size), OVERVIEW_SIDE)
-    odds = np.maximum(palette.rarity(Picture(frame.left, window, is_grey).lab) - 0.5, 0) ** 2
-    sides = np.minimum(np.array(size) * window.from_image.diagonal()[:2], window.size)
-    inner, outer = (
-        cv2.blur(odds, [int(side) | 1 for side in factor * sides], borderType=cv2.BORDER_CONSTANT)
-        for factor in (0.8, 1.8)
-    )
-    x, y, _ = window.to_image @ (*cv2.minMaxLoc(inner - outer)[3], 1)
-    return Box.around(x, y, *size)
+def _turned_match(image: Array, filter: CorrelationFilter, box: Box, degrees: int) -> tuple[Match, Array]:
+    """The match at a box, were the image turned about that; and that rotation."""
+    rotation = cv2.getRotationMatrix2D(box.centre, degrees, 1)
+    window = Window(Box.around(*box.centre, *[4 * max(box.w, box.h)] * 2), TURNED_SIDE, TURNED_SIDE)
+    surround = warp(image, cv2.invertAffineTransform(rotation) @ window.to_image, window.size)
+    match = filter.nudge(surround, window.box_in_window(box), reach=0.5)
+    return Match(window.box_in_image(match.box), match.score), rotation

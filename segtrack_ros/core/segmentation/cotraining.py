@@ -49,6 +49,10 @@ class CoTraining:
         self._rng = rng
         self.models = {name: ViewModel(name, weight, rng) for name, weight in vars(weights).items() if weight > 0}
 
+    def forget(self) -> None:
+        for model in self.models.values():
+            model.machine = None
+
     def features(self, observation: Observation) -> dict[str, Array]:
         """K x D for each view that has any in this frame."""
         by_view = {name: model.view.features(observation) for name, model in self.models.items()}

@@ -19,15 +19,28 @@ def pixel_logits(
     observation: Observation, superpixel_logits: Array, palette: Palette, settings: PixelSettings
 ) -> Array:
     """H x W log-odds: each pixel's own evidence, then one round of agreement among neighbours of like colour."""
+    if not settings.refine:
+        return observation.superpixels.paint(_bounded(superpixel_logits))
+    own = own_logits(observation, superpixel_logits, palette, settings)
+    planes = observation.picture.planes
+    neighbours = vote_logits(planes, planes, sigmoid(own), NEIGHBOURS, COLOUR_TOLERANCE)
+    return cv2.addWeighted(own, settings.own, neighbours, settings.neighbours, 0)
+
+
+def own_logits(observation: Observation, superpixel_logits: Array, palette: Palette, settings: PixelSettings) -> Array:
+    """H x W, and linear in the weights."""
     picture, cues = observation.picture, observation.cues
-    bounded = np.clip(superpixel_logits, -MAX_SUPERPIXEL_LOGIT, MAX_SUPERPIXEL_LOGIT)
-    if not settings.refine or cues is None:
-        return observation.superpixels.paint(bounded)
-    own = observation.superpixels.paint(settings.superpixel * bounded + settings.bias)
-    own = cv2.blur(own, (5, 5))
+    assert cues is not None
+    own = cv2.blur(
+        observation.superpixels.paint(settings.superpixel * _bounded(superpixel_logits) + settings.bias), (5, 5)
+    )
     own += cues.logits(settings)
-    cv2.scaleAdd(palette.logits(picture.lab), settings.palette * (GREY_PALETTE if picture.is_grey else 1), own, dst=own)
+    colour = GREY_PALETTE if picture.is_grey else 1
+    own += palette.logits(picture.lab, colour * settings.palette, colour * settings.novelty)
     if observation.depth_misfit is not None:
         cv2.scaleAdd(observation.depth_misfit, -settings.depth, own, dst=own)
-    neighbours = vote_logits(picture.planes, picture.planes, sigmoid(own), NEIGHBOURS, COLOUR_TOLERANCE)
-    return cv2.addWeighted(own, settings.own, neighbours, settings.neighbours, 0)
+    return own
+
+
+def _bounded(superpixel_logits: Array) -> Array:
+    return np.clip(superpixel_logits, -MAX_SUPERPIXEL_LOGIT, MAX_SUPERPIXEL_LOGIT)

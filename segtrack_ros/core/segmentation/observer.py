@@ -1,5 +1,6 @@
 """Measuring an object's window: flow, superpixels, cues and depth, side by side where threads allow."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,7 @@ from segtrack_ros.core.motion.coarse_shift import align_layers
 from segtrack_ros.core.motion.flow import source_map
 from segtrack_ros.core.picture import Picture
 from segtrack_ros.core.placement.pose import Pose
+from segtrack_ros.core.result import Patch
 from segtrack_ros.core.segmentation.observation import Network, Observation
 from segtrack_ros.core.segmentation.sighting import Sighting
 from segtrack_ros.core.segmentation.superpixels import track_superpixels
@@ -32,31 +34,40 @@ class Observer:
     workers: Workers
     network: Network | None
 
-    def observe_marked(self, frame: Frame, pose: Pose, config: TrackerConfig) -> Observation:
-        window = Window.around(pose.body, frame.size, config.window)
-        picture = Picture(frame.left, window, None if config.views.texture else False)
+    def observe_marked(self, image: Array, pose: Pose, config: TrackerConfig) -> Observation:
+        window = Window.around(pose.body, (image.shape[1], image.shape[0]), config.window)
+        picture = Picture(image, window, None if config.views.texture else False)
         superpixels = track_superpixels(picture.planes, window, config.superpixels)
         return Observation(picture, superpixels, pose, self.network and self.network(picture.bgr))
 
     def observe(
         self,
         frame: Frame,
+        image: Array,
         pose: Pose,
         previous: Sighting,
         keyframe: Sighting,
         config: TrackerConfig,
         flow_share: float = 0.0,
+        others: Sequence[Patch] = (),
     ) -> Observation:
-        """`flow_share`, from 0 to 1, is how far the pose yields to the motion that the flow measures."""
+        """`image` is the frame's left one without projected dots. `others` are the other objects in the last frame.
+
+        `flow_share`, from 0 to 1, is how far the pose yields to the motion that the flow measures.
+        """
         workers, before = self.workers, previous.seen.observation
         window, expected_range = Window.around(pose.body, frame.size, config.window), pose.range
         matched = None
         if expected_range and stereo.has_depth(frame):
             matched = workers.start("stereo", stereo.disparity_map, frame, window, expected_range.disparity)
         with workers.stage("flow"):
-            picture = Picture(frame.left, window, before.picture.is_grey)
+            picture = Picture(image, window, before.picture.is_grey)
             feature_maps = self.network and workers.start("network", self.network, picture.bgr)
-            recalled = workers.start("keyframe", _match, picture, pose, keyframe) if config.uses("keyframe") else None
+            recalled = (
+                workers.start("keyframe", _match, picture, pose, keyframe)
+                if config.uses("keyframe", "silhouette")
+                else None
+            )
             source = _flow(picture, pose, previous, config.flow)
             motions = affine_motions(source, previous.seen.logits)
         moved = moved_box(previous.pose.anchor, previous.seen.window, window, motions[1])
@@ -74,7 +85,10 @@ class Observer:
                 maps["backdrop"] = backdrop.logits
         (previous_frame, carried_maps), match = carried(), recalled() if recalled else None
         if match:
-            maps["keyframe"] = match.logits * np.float32(match.relevance(previous_frame.logits))
+            maps["keyframe"] = match.logits * np.float32(match.weight(previous_frame.logits))
+            maps["silhouette"] = match.outside
+        if (taken := _taken(others, window)) is not None:
+            maps["others"] = taken
         cues = Cues(maps | carried_maps, previous_frame, backdrop, match)
         disparities = offsets = None
         if matched and expected_range:
@@ -105,6 +119,16 @@ def _carry(
     if config.uses("votes"):
         maps["votes"] = carried.votes()
     return carried, maps
+
+
+def _taken(others: Sequence[Patch], window: Window) -> Array | None:
+    """Minus the other objects' posteriors. None where none of them is in the window."""
+    posteriors = [
+        Window(window.box.moved(1 - patch.x, 1 - patch.y), *window.size).crop_nearest(np.pad(patch.posterior, 1))
+        for patch in others
+        if patch.box.intersection(window.box).area
+    ]
+    return -np.max(posteriors, axis=0) if posteriors else None
 
 
 def _match(picture: Picture, pose: Pose, keyframe: Sighting) -> KeyframeMatch:

@@ -36,14 +36,18 @@ class Segmentation:
 
     def area_within(self, box: Box) -> float:
         """The mask's, in image pixels."""
-        window = self.window
-        return np.count_nonzero(self.mask[box.mapped(window.box, Box(0, 0, *window.size)).slices()]) * window.pixel_area
+        return np.count_nonzero(self.mask[self.window.box_in_window(box).slices()]) * self.window.pixel_area
 
     @cached_property
     def box(self) -> Box | None:
         """The mask's, in the image."""
         box = Box.of_mask(self.mask)
         return box and self.window.box_in_image(box)
+
+    def mask_in(self, size: tuple[int, int], to_image: Array) -> Array:
+        """H x W bools in another image, from which the 2 x 3 matrix leads to the one that was segmented."""
+        to_padded = np.array([[1, 0, 1], [0, 1, 1]]) @ self.window.from_image @ np.vstack([to_image, (0, 0, 1)])
+        return warp(np.pad(self.posterior, 1), to_padded, size) > 0.5
 
     def patch(self) -> Patch | None:
         """The posterior at the image's resolution, wherever it is not negligible."""

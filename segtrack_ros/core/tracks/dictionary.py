@@ -8,7 +8,7 @@ from segtrack_ros.core.depth.rangefinder import Fix
 from segtrack_ros.core.dictionary.tracker import DictionaryTracker
 from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.result import Patch, State
-from segtrack_ros.core.tracks.estimate import Estimate
+from segtrack_ros.core.tracks.estimate import Company, Estimate
 
 
 class DictionaryTrack:
@@ -17,7 +17,7 @@ class DictionaryTrack:
         self._filter = DictionaryTracker(frame.left, box, config.dictionary, np.random.default_rng([config.seed, id]))
         self._report(box, 1.0)
 
-    def step(self, frame: Frame, others: list[Box], config: TrackerConfig) -> None:
+    def step(self, frame: Frame, company: Company, config: TrackerConfig) -> None:
         if frame.size != self._size:
             self._filter.rescale(frame.size[0] / self._size[0], frame.size[1] / self._size[1])
         if frame.stamp < self._stamp:

@@ -1,7 +1,8 @@
 """What each object's track says about a frame, and how those become one result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import cv2
 import numpy as np
@@ -28,8 +29,15 @@ class Estimate:
         return cls(TrackedObject(id, State.TRACKING, float(confidence), None, extent, *fix), patch)
 
     @classmethod
-    def hidden(cls, id: int, state: State, extent: Box) -> "Estimate":
-        return cls(TrackedObject(id, state, 0.0, None, extent, position_problem=NOT_VISIBLE))
+    def hidden(cls, id: int, state: State, extent: Box, reason: str = NOT_VISIBLE) -> "Estimate":
+        return cls(TrackedObject(id, state, 0.0, None, extent, position_problem=reason))
+
+
+class Company(NamedTuple):
+    """The other objects that were in view in the last frame; and whether it is this one's turn to search, if lost."""
+
+    others: Sequence[Estimate] = ()
+    may_search: bool = True
 
 
 class Track(Protocol):
@@ -37,8 +45,8 @@ class Track(Protocol):
 
     estimate: Estimate
 
-    def step(self, frame: Frame, others: list[Box], config: TrackerConfig) -> None:
-        """Set `estimate` for the next frame. `others` are the extents of the other visible objects."""
+    def step(self, frame: Frame, company: Company, config: TrackerConfig) -> None:
+        """Set `estimate` for the next frame."""
 
     def lose(self) -> None:
         """The next frame does not follow from the last."""
@@ -73,8 +81,7 @@ def share_out(estimates: list[Estimate], size: tuple[int, int]) -> tuple[Array, 
 
 
 def _yield_to(other: Patch, patch: Patch, owned: Array, on_ties: bool) -> None:
-    first, second = (Box(each.x, each.y, *each.posterior.shape[::-1]) for each in (patch, other))
-    shared = first.intersection(second)
+    shared = patch.box.intersection(other.box)
     if shared.area:
         here, there = (shared.moved(-each.x, -each.y).slices() for each in (patch, other))
         owned[here] &= (np.greater if on_ties else np.greater_equal)(patch.posterior[here], other.posterior[there])

@@ -12,9 +12,9 @@ from segtrack_ros.core.frame import Frame
 from segtrack_ros.core.placement.pose import Pose
 from segtrack_ros.core.result import State
 from segtrack_ros.core.segmentation.observer import Observer
-from segtrack_ros.core.segmentation.segmenter import Segmenter
+from segtrack_ros.core.segmentation.segmenter import Segmenter, marked_segmentation
 from segtrack_ros.core.segmentation.sighting import Sighting
-from segtrack_ros.core.tracks.estimate import Estimate, patch_of
+from segtrack_ros.core.tracks.estimate import Company, Estimate, patch_of
 
 
 class PaperTrack:
@@ -22,17 +22,15 @@ class PaperTrack:
         box = Box.of_mask(mask)
         assert box is not None
         self._id, self._observer, self._size, self._stamp = id, observer, frame.size, frame.stamp
-        observation, rng = (
-            observer.observe_marked(frame, Pose(box, box), config),
-            np.random.default_rng([config.seed, id]),
-        )
-        self._segmenter = Segmenter(observation, mask, config, rng, observer.workers)
-        self._segmenter.learn(self._segmenter.marked.seen, config.learner, np.ones(len(observation.superpixels)))
-        self._last, self._rangefinder = self._segmenter.marked, Rangefinder()
+        pose, rng = Pose(box, box), np.random.default_rng([config.seed, id])
+        observation = observer.observe_marked(frame.left, pose, config)
+        self._marked = self._last = Sighting(marked_segmentation(observation, mask), pose)
+        self._segmenter, self._rangefinder = Segmenter(self._marked, config.views, rng, observer.workers), Rangefinder()
+        self._segmenter.learn(self._marked.seen, config.learner, np.ones(len(observation.superpixels)))
         fix = self._rangefinder.measure(frame, self._last.seen.window, self._last.seen.mask, None, 0.0)
         self.estimate = Estimate.visible(id, patch_of(mask), 1.0, box, fix)
 
-    def step(self, frame: Frame, others: list[Box], config: TrackerConfig) -> None:
+    def step(self, frame: Frame, company: Company, config: TrackerConfig) -> None:
         """Figure 1: track the superpixels, predict with the old models, update those, and classify again."""
         segmenter, last = self._segmenter, self._last
         box = last.pose.anchor.mapped(Box(0, 0, *self._size), Box(0, 0, *frame.size))
@@ -40,7 +38,7 @@ class PaperTrack:
             config = replace(config, prior=replace(config.prior, flow=0.0, box=100.0))
 
         pose = Pose(box, box, self._rangefinder.range)
-        observation = self._observer.observe(frame, pose, last, segmenter.marked, config)
+        observation = self._observer.observe(frame, frame.left, pose, last, self._marked, config)
         predicted = segmenter.segment(observation, last.seen, config)
         segmenter.learn(predicted, config.learner, np.ones(len(observation.superpixels)))
         seen = segmenter.segment(observation, last.seen, config)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from segtrack_ros.core.arrays import Array
+from segtrack_ros.core.light.change import Light
 from segtrack_ros.core.placement.correlation.features import CELL
 
 SAMPLES_PER_CELL = 2
@@ -28,21 +29,29 @@ def _smoothed(histogram: Array) -> Array:
     return (spread @ (spread @ histogram.reshape((levels,) * 3) @ spread.T).reshape(levels, -1)).ravel()
 
 
-class ColourModel:
+def relit(histograms: Array, light: Light) -> Array:
+    """2 x bins, had the same pixels been seen in another light."""
+    levels = 2**_BITS
+    moves = np.eye(levels, dtype=np.float32)[light.table.T >> (8 - _BITS)].reshape(3, levels, -1, levels).mean(axis=2)
+    cubes = histograms.reshape(2, levels, levels, levels)
+    return np.einsum("sbgr,bi,gj,rk->sijk", cubes, *moves, optimize=True).reshape(2, -1)
+
+
+def probabilities(histograms: Array) -> Array:
+    """Of being the object, for each bin, from the object's and the surround's histogram."""
+    inside, outside = map(_smoothed, histograms)
+    return inside / (inside + outside + np.float32(_RARE))
+
+
+class ColourCounter:
+    """Reads the bins of a surround that has the object at its centre."""
+
     def __init__(self, object_cells: tuple[float, float]) -> None:
         self._size = [SAMPLES_PER_CELL * cells for cells in object_cells]
-        self._object, self._surround = np.zeros((2, 2 ** (3 * _BITS)), np.float32)
 
-    def learn(self, bins: Array, weight: float) -> None:
-        """From a surround that has the object at its centre."""
+    def histograms(self, bins: Array) -> Array:
         inner, surround = self._count(bins, _INNER), self._count(bins, _OUTER) - self._count(bins, 1.0)
-        self._object += weight * (inner / inner.sum() - self._object)
-        self._surround += weight * (surround / surround.sum() - self._surround)
-
-    def probabilities(self) -> Array:
-        """Of being the object, for each bin."""
-        inside, outside = _smoothed(self._object), _smoothed(self._surround)
-        return inside / (inside + outside + np.float32(_RARE))
+        return np.array([inner / inner.sum(), surround / surround.sum()])
 
     def response(self, bins: Array, probabilities: Array) -> Array:
         """The mean probability inside the object's box, were it centred on each sample."""
@@ -55,4 +64,4 @@ class ColourModel:
     def _count(self, bins: Array, factor: float) -> Array:
         (across, down), centre = self._reach(factor), len(bins) // 2
         inside = bins[centre - down : centre + down + 1, centre - across : centre + across + 1]
-        return np.bincount(inside.ravel(), minlength=len(self._object)).astype(np.float32)
+        return np.bincount(inside.ravel(), minlength=2 ** (3 * _BITS)).astype(np.float32)

@@ -1,11 +1,13 @@
 """The correlation filter as the tracker uses it: locate, learn and search."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import CorrelationSettings
-from segtrack_ros.core.placement.correlation.position import PositionFilter
+from segtrack_ros.core.light.change import Light
+from segtrack_ros.core.placement.correlation.position import Model, PositionFilter
 from segtrack_ros.core.placement.correlation.size import SizeFilter
 from segtrack_ros.core.placement.correlation.sweep import Sweep
 
@@ -27,18 +29,28 @@ class Match(NamedTuple):
 
 
 class CorrelationFilter:
-    """Follows one object's box. Images are H x W x 3 BGR or H x W grey, uint8; boxes have a positive area."""
+    """Follows one object's box. Images are H x W x 3 BGR or H x W grey, uint8; boxes have a positive area.
 
-    def __init__(self, image: Array, box: Box, settings: CorrelationSettings) -> None:
+    It can search with the models of an `earlier` filter.
+    """
+
+    def __init__(
+        self, image: Array, box: Box, settings: CorrelationSettings, earlier: "CorrelationFilter | None" = None
+    ) -> None:
         self._settings = settings
-        self._position = PositionFilter(image, box)
+        self._position: PositionFilter = PositionFilter(image, box, earlier._position if earlier else None)
         self._scale = SizeFilter(image, box, (_SCALE_STEP, _SCALE_STEP), _SCALE_RUNGS)
         self._aspect = SizeFilter(image, box, (_ASPECT_STEP, 1 / _ASPECT_STEP), _ASPECT_RUNGS)
-        self._sweep = Sweep(self._position)
-        self._first_model = self._position.model
         self._frames_learned = 0
-        _, response = self._position.peak(self._position.surround(image, box), self._first_model, _CANDIDATE_REACH)
+        _, response = self._position.peak(self._position.surround(image, box), self.model, _CANDIDATE_REACH)
         self._usual_response = _UNSEEN_SHARE * response
+
+    @property
+    def model(self) -> Model:
+        return self._position.model
+
+    def relight(self, light: Light) -> None:
+        self._position.model = self.model.relit(light)
 
     def locate(self, image: Array, around: Box) -> Match:
         """The object's box, up to about twice its own size away from `around`. The model does not change."""
@@ -64,20 +76,25 @@ class CorrelationFilter:
         self._scale.learn(image, box, settings.size_learning_rate)
         if settings.aspect_gain:
             self._aspect.learn(image, box, settings.size_learning_rate)
-        self._sweep.restart()
 
-    def search(self, image: Array, size: tuple[float, float], count: int) -> list[Match]:
-        """Up to `count` places, best first, that look like the object as it last did or as it first did.
+    def nudge(self, image: Array, box: Box, models: Sequence[Model] = (), reach: float = _CANDIDATE_REACH) -> Match:
+        """The best match of this size close to a box, with the present model or one of some earlier ones."""
+        surround = self._position.surround(image, box)
+        peaks = (self._position.peak(surround, model, reach) for model in (self.model, *models))
+        return self._match(*max(peaks, key=lambda peak: peak[1]))
 
-        Each call covers the next tile of the image. Passes at `size` alternate with passes at other scales.
-        """
-        models = self._position.model, self._first_model
-        matches = []
-        for box in self._sweep.candidates(image, size, models, count):
-            surround = self._position.surround(image, box)
-            peaks = [self._match(*self._position.peak(surround, model, _CANDIDATE_REACH)) for model in models]
-            matches.append(max(peaks, key=lambda match: match.score))
-        return sorted(matches, key=lambda match: -match.score)
+    def search(
+        self,
+        image: Array,
+        size: tuple[float, float],
+        sweep: Sweep,
+        models: Sequence[Model] = (),
+        is_wanted: Callable[[Match], bool] = lambda _: True,
+    ) -> list[Match]:
+        """The two best wanted places in the sweep's next tile, best first."""
+        peaks = (self._match(*peak) for peak in sweep.peaks(self._position, image, size, (self.model, *models)))
+        matches = [self.nudge(image, peak.box, models) for peak in list(filter(is_wanted, peaks))[:2]]
+        return sorted(filter(is_wanted, matches), key=lambda match: -match.score)
 
     def _match(self, box: Box, response: float) -> Match:
         return Match(box, response / max(self._usual_response, _LEAST_USUAL))

@@ -8,7 +8,14 @@ from scipy import fft
 
 from segtrack_ros.core.arrays import Array
 from segtrack_ros.core.box import Box
-from segtrack_ros.core.placement.correlation.colours import SAMPLES_PER_CELL, ColourModel, colour_bins
+from segtrack_ros.core.light.change import Light
+from segtrack_ros.core.placement.correlation.colours import (
+    SAMPLES_PER_CELL,
+    ColourCounter,
+    colour_bins,
+    probabilities,
+    relit,
+)
 from segtrack_ros.core.placement.correlation.features import CELL, GRADIENT_CHANNELS, colour_cells, gradient_cells
 from segtrack_ros.core.placement.correlation.peaks import refined_peak
 from segtrack_ros.core.placement.correlation.regression import Regression
@@ -31,6 +38,11 @@ class Model(NamedTuple):
 
     spectrum: Array
     colours: Array
+    histograms: Array  # the object's and the surround's, which `colours` come from
+
+    def relit(self, light: Light) -> "Model":
+        histograms = relit(self.histograms, light)
+        return Model(self.spectrum, probabilities(histograms), histograms)
 
 
 class Surround(NamedTuple):
@@ -42,23 +54,29 @@ class Surround(NamedTuple):
 
 
 class PositionFilter:
-    def __init__(self, image: Array, box: Box) -> None:
+    """Given an `earlier` one, it has the same features, so that models of that one serve it too."""
+
+    def __init__(self, image: Array, box: Box, earlier: "PositionFilter | None" = None) -> None:
         stretch = math.sqrt(min(max(box.w / box.h, 1 / _LONGEST_ASPECT), _LONGEST_ASPECT))
-        self.object_cells = _OBJECT_CELLS * stretch, _OBJECT_CELLS / stretch
+        cells = _OBJECT_CELLS * stretch, _OBJECT_CELLS / stretch
+        self.object_cells: tuple[float, float] = earlier.object_cells if earlier else cells
         hann = np.hanning(GRID + 1)[:-1]
         self._taper = np.outer(hann, hann).astype(np.float32)
-        self._basis = self._principal_components(image, box)
+        self._basis: Array = earlier._basis if earlier else self._principal_components(image, box)
         surround = self.surround(image, box)
         label = _bell(GRID, _LABEL_WIDTH)
         self._regression = Regression(len(surround.spectrum), fft.rfft2(np.outer(label, label)), self.object_cells)
-        self._colours = ColourModel(self.object_cells)
+        self._colours = ColourCounter(self.object_cells)
+        self.model = Model(surround.spectrum, np.zeros(0), np.zeros((2, 1), np.float32))
         self.learn(surround, 1.0, 1.0, _FIRST_ITERATIONS)
 
     def learn(self, surround: Surround, weight: float, colour_weight: float, iterations: int = _ITERATIONS) -> None:
         self._regression.add(surround.spectrum, weight)
         self._regression.solve(iterations)
-        self._colours.learn(surround.bins, colour_weight)
-        self.model = Model(self._regression.filter.copy(), self._colours.probabilities())
+        histograms = self.model.histograms + colour_weight * (
+            self._colours.histograms(surround.bins) - self.model.histograms
+        )
+        self.model = Model(self._regression.filter.copy(), probabilities(histograms), histograms)
 
     def surround(self, image: Array, box: Box) -> Surround:
         features, bins = self.features(image, self._region(box), GRID, GRID)

@@ -13,42 +13,43 @@ from segtrack_ros.core.placement.correlation.colours import SAMPLES_PER_CELL
 from segtrack_ros.core.placement.correlation.position import GRID, Model, PositionFilter
 
 _TILE_COLUMNS, _TILE_ROWS = 60, 72  # In cells.
-_SCALES = (1.0, 0.75, 1.0, 1.33, 1.0, 0.56, 1.0, 1.78)  # Of successive passes over the image.
+_MOST_PEAKS = 12
 _PEAK_SPACING = 4 * SAMPLES_PER_CELL
 
 
 class Sweep:
-    def __init__(self, position: PositionFilter) -> None:
-        self._position = position
-        self._scale = self._tile = 0
+    """`scales` are those of successive passes over the image, and `passes` counts the finished ones."""
 
-    def restart(self) -> None:
-        self._scale = self._tile = 0
+    def __init__(self, scales: Sequence[float]) -> None:
+        self._scales, self._tile, self.passes = scales, 0, 0
 
-    def candidates(self, image: Array, size: tuple[float, float], models: Sequence[Model], count: int) -> list[Box]:
-        """The boxes at the highest peaks of any of the models in the next tile."""
-        box = Box(0, 0, *size).grown(_SCALES[self._scale])
-        tile, columns, rows = self._next_tile(image, box)
-        features, bins = self._position.features(image, tile, columns, rows)
+    def peaks(
+        self, position: PositionFilter, image: Array, size: tuple[float, float], models: Sequence[Model]
+    ) -> list[tuple[Box, float]]:
+        """The boxes at the highest responses to any of the models in the next tile, with those; best first."""
+        box = Box(0, 0, *size).grown(self._scales[self.passes % len(self._scales)])
+        tile, columns, rows = self._next_tile(position, image, box)
+        features, bins = position.features(image, tile, columns, rows)
         spectrum = fft.rfft2(features)
-        enlarged = [Model(_enlarged(model.spectrum, columns, rows), model.colours) for model in models]
-        response = np.max([self._position.response(spectrum, bins, model) for model in enlarged], axis=0)
+        enlarged = [model._replace(spectrum=_enlarged(model.spectrum, columns, rows)) for model in models]
+        response = np.max([position.response(spectrum, bins, model) for model in enlarged], axis=0)
         ys, xs = np.nonzero(response == cv2.dilate(response, np.ones((2 * _PEAK_SPACING + 1,) * 2, np.uint8)))
-        best = np.argsort(-response[ys, xs])[:count]
+        best = np.argsort(-response[ys, xs])[:_MOST_PEAKS]
         centre_xs = tile.x + (xs[best] / SAMPLES_PER_CELL + 0.5) * tile.w / columns
         centre_ys = tile.y + (ys[best] / SAMPLES_PER_CELL + 0.5) * tile.h / rows
-        return [Box.around(x, y, box.w, box.h) for x, y in zip(centre_xs.tolist(), centre_ys.tolist(), strict=True)]
+        found = np.column_stack([centre_xs, centre_ys, response[ys[best], xs[best]]])
+        return [(Box.around(x, y, box.w, box.h), height) for x, y, height in found.tolist()]
 
-    def _next_tile(self, image: Array, box: Box) -> tuple[Box, int, int]:
+    def _next_tile(self, position: PositionFilter, image: Array, box: Box) -> tuple[Box, int, int]:
         """Its pixels, and its columns and rows of cells."""
-        width, height = self._position.cell_size(box)
-        object_columns, object_rows = self._position.object_cells
+        width, height = position.cell_size(box)
+        object_columns, object_rows = position.object_cells
         lefts, columns = _tiling(image.shape[1] / width, object_columns, _TILE_COLUMNS)
         tops, rows = _tiling(image.shape[0] / height, object_rows, _TILE_ROWS)
         row, column = divmod(self._tile % (len(lefts) * len(tops)), len(lefts))
         self._tile += 1
         if self._tile >= len(lefts) * len(tops):
-            self._scale, self._tile = (self._scale + 1) % len(_SCALES), 0
+            self.passes, self._tile = self.passes + 1, 0
         return Box(lefts[column] * width, tops[row] * height, columns * width, rows * height), columns, rows
 
 
