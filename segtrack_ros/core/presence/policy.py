@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from segtrack_ros.core.arrays import Array, sigmoid
+from segtrack_ros.core.box import Box
 from segtrack_ros.core.config import TrackerConfig
 from segtrack_ros.core.fitted import FITTED, Weights
 from segtrack_ros.core.memory.memory import Trusted
@@ -37,6 +38,7 @@ NEW_LOOK = 0.6  # the likeness to every keyframe below which a sure mask becomes
 SAME_COLOURS = 0.5  # the likeness from which a mark elsewhere may still be the same object
 FLOW_SHARE = 0.4  # in placing the object, against the filter's
 LIMBER_SHARE = 0.4  # the mask's, where the object is nothing like its keyframe
+NEAR = 0.3  # the sign of that name, at about one and a half of the object's sides
 USUAL_RATE = 0.05
 
 # The signs that are compared with the object's usual ones, and what stands for those if it is sought before it has any.
@@ -137,6 +139,13 @@ def may_restart(verdict: Verdict, history: History) -> bool:
     """Whether a find is good enough to be learned as a mark is."""
     is_matched = verdict.candidate.pose.score >= DOUBTFUL_SCORE
     return verdict.is_found and is_matched and verdict.confidence >= RESTORED * history.confidence
+
+
+def glimpse(refused: Verdict | None) -> Box | None:
+    """The anchor of a refused mask, if the filter sees the object there and that is close to where it was."""
+    if refused is None or refused.rotation is not None or refused.candidate.pose.score < DOUBTFUL_SCORE:
+        return None
+    return refused.candidate.pose.anchor if refused.signs.get("near", 1.0) > NEAR else None
 
 
 def knows_the_rest(verdict: Verdict) -> bool:

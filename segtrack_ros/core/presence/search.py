@@ -55,12 +55,14 @@ class Search:
 
     `is_nearby`: it is expected where its extent is. `has_left`: it went out of the image.
     `lead` is the most promising of the recent candidates, and `promise` its probability, which fades.
+    `glimpses` are where it probably was in the last few turns, although its mask was refused; newest first.
     """
 
     is_nearby: bool = False
     has_left: bool = False
     seconds: float = 0.0
     turn: int = 0
+    glimpses: tuple[Box | None, ...] = ()
     lead: Box | None = None
     promise: float = 0.0
     angles: Iterator[int] = field(default_factory=lambda: cycle(ANGLES))
@@ -69,7 +71,11 @@ class Search:
     @classmethod
     def begun_by(cls, refused: Verdict | None) -> "Search":
         signs = refused.signs if refused else {}
-        return cls(is_nearby=not (signs.get("leaving") or signs.get("cut")), has_left=bool(signs.get("leaving")))
+        return cls(
+            is_nearby=not (signs.get("leaving") or signs.get("cut")),
+            has_left=bool(signs.get("leaving")),
+            glimpses=(policy.glimpse(refused),),
+        )
 
     def propose(
         self, image: Array, memory: Memory, colours: ColourMap, expected: Box, is_free: Callable[[Match], bool]
@@ -97,7 +103,9 @@ class Search:
         return Proposal(upright, reference) if is_free(upright) else best and Proposal(best, reference)
 
     def after(self, refused: Verdict | None) -> "Search":
-        later = replace(self, turn=self.turn + 1, promise=0.7 * self.promise)
+        later = replace(
+            self, turn=self.turn + 1, promise=0.7 * self.promise, glimpses=(policy.glimpse(refused), *self.glimpses[:3])
+        )
         if refused and refused.rotation is None and refused.presence > later.promise:
             later.lead, later.promise = refused.candidate.pose.anchor, refused.presence
         return later

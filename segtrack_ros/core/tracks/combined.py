@@ -140,7 +140,10 @@ class CombinedTrack:
         if not search.is_nearby:
             self._rangefinder.forget_velocity()
         self._search, state = search, State.OCCLUDED if search.is_nearby else State.LOST
-        self.estimate = Estimate.hidden(self._id, state, self._reported_extent)
+        extent = self._reported_extent
+        if search.is_nearby and (glimpse := next(filter(None, search.glimpses), None)):
+            extent = extent.mapped(self._extent.anchor, glimpse)
+        self.estimate = Estimate.hidden(self._id, state, extent)
 
     def _watch(self, examination: Examination, elsewhere: list[Match] | None) -> None:
         """Follow the look-alikes, and add what a survey found `elsewhere`."""
